@@ -130,6 +130,7 @@ func (l *Listing) validateTemplate() *Reason {
 	return firstBroken(open,
 		fieldRule{"terms", !t.Task.IsZero() || !t.Replaces.IsZero() || t.Origin != nil || !t.Route.IsZero(), "a listing's terms have no task, replaces, origin or route"},
 		fieldRule{"terms.acceptance", t.Acceptance == "" && len(t.Review.Evaluators) == 0 && slices.ContainsFunc(l.Parts, unjudged), "the terms or every part need an acceptance expression, or the terms an evaluator"},
+		fieldRule{"terms.retainer.under", t.Retainer.IsCall(), "only a retainer's client calls on it, so a listing cannot"},
 		fieldRule{"terms.windows.offer", l.Kind != KindService && t.Windows.Offer != 0, "entries and bids stand until the listing closes"},
 		fieldRule{"terms.review.evaluators", l.HirerReviews && len(t.Review.Evaluators) > 0, "with hirer_reviews, the hirer is the only evaluator"})
 }
@@ -139,18 +140,25 @@ func (l *Listing) validateBounty() *Reason {
 	t, rule := &l.Terms, l.WinnerOrDefault()
 	fixed := func(r Requirement) bool { return r.Statement != "" }
 	const onlyWinner = "a bounty pays only its winner, and exactly the reward"
+	const postACall = ", since every entry would be bound by it; post a call for proposals, or agree on it with the winner"
+	// The poster chooses the windows, and can stay silent itself.
+	unheard := func(field string, share *Share) fieldRule {
+		return fieldRule{"terms.fallbacks." + field, or(share, Release) != Release, "silence in a dispute cannot put an entry out: leave this out, or write release"}
+	}
 	return firstBroken(
 		fieldRule{"winner", !slices.Contains([]WinnerRule{WinnerFirst, WinnerScore, WinnerChoice}, rule), "the winner is first, score or choice"},
 		fieldRule{"winner", rule == WinnerScore && l.Score == "", "a winner by score needs a score expression"},
 		fieldRule{"score", rule == WinnerFirst && l.Score != "", "the first pass wins whatever its score"},
 		fieldRule{"choice", rule != WinnerChoice && l.Choice != 0, "the poster has no choice unless the winner is choice"},
 		fieldRule{"terms.price", t.Price <= 0, "a bounty needs a reward"},
-		fieldRule{"terms", t.Licence != nil || t.Retainer != nil, "a bounty buys no licence or retainer; a call or a service can"},
+		fieldRule{"terms.licence", t.Licence != nil, "a bounty cannot buy a licence" + postACall},
+		fieldRule{"terms.retainer", t.Retainer != nil, "a bounty cannot start a retainer" + postACall},
 		fieldRule{"terms.credits", t.Credits, "a reward is paid in money"},
 		fieldRule{"terms.evidence", slices.ContainsFunc(t.Evidence, fixed), "a proof of a fixed statement can be copied; a bounty's evidence must name the entrant's task"},
 		fieldRule{"terms.review.revision_price", t.Review.RevisionPrice != 0, onlyWinner},
 		fieldRule{"terms.fallbacks", t.Fallbacks.Fail != Refund || t.Fallbacks.Delivery != Refund, onlyWinner},
 		fieldRule{"terms.dependencies", len(t.Dependencies) > 0, "a bounty has no dependencies: an excuse cannot win"},
 		fieldRule{"terms.fallbacks.review", t.Fallbacks.ReviewOrDefault() != Release, "a silent evaluator cannot put an entry out"},
+		unheard("silent_client", t.Fallbacks.SilentClient), unheard("silent_provider", t.Fallbacks.SilentProvider), unheard("ruling", t.Fallbacks.Ruling),
 		fieldRule{"terms.termination", t.Termination != Termination{}, "an entrant can always leave, and the poster cannot end an entry"})
 }

@@ -66,6 +66,8 @@ func TestMistakesInTermsNameTheLine(t *testing.T) {
 
 func FuzzParseTerms(f *testing.F) {
 	f.Add([]byte(termsYAML))
+	f.Add([]byte(termsYAML + "licence: {asset: a, commercial_use: true, royalty_policy: relative, commercial_rev_share: 5%, fee: 1, period: 30d, scope: Maps}"))
+	f.Add([]byte(termsYAML + "retainer: {period: 30d, periods: 3, floor: 10, capacity: 5, response: 1h, excluded: [legal], exit: {notice: 1, fee: 2}}"))
 	f.Add([]byte(`{"evidence": [{"format": &a "risc0", "name": *a}], "acceptance": "true"}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if file, err := protocol.ParseTerms(text); err == nil {

@@ -95,8 +95,10 @@ func (t *Terms) validateLicence() *Reason {
 		return nil
 	case t.Credits:
 		return badTerms("credits", "a licence is paid for in money")
-	case t.Client != "" && !l.Admits(t.Client):
+	case t.Client != "" && t.Client != Validator && !l.Admits(t.Client): // in a service's sample, it stands for any hirer
 		return badTerms("licence.commercializers", "the licensee, %s, is not among them", t.Client)
+	case t.Private && l.CommercialUse && l.DerivativesAllowed:
+		return badTerms("licence.derivatives_allowed", "a commercial derivative names its ancestors in public, so this needs a task that is not private, and no bid")
 	}
 	if err := CheckName(l.Asset); err != nil {
 		return badTerms("licence.asset", "%v", err)

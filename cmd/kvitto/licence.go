@@ -41,12 +41,16 @@ type licenceNewCmd struct {
 	Licensor string         `default:"licensor" placeholder:"AGENT" help:"Whose asset it is."`
 	Price    protocol.Money `default:"1" placeholder:"AMOUNT" help:"The upfront fee."`
 	Content  string         `placeholder:"FILE" help:"Accept no other deliverable than this file."`
+	ByDigest bool           `help:"Pay for the file's digest alone, as for one over 8 MiB, and take the file some other way."`
 	templateFlags
 	Asset string `arg:"" help:"The licensor's name for what is licensed."`
 }
 
 func (c *licenceNewCmd) Run(out *console) error {
-	acceptance := anyDeliverable
+	acceptance, deliverable := anyDeliverable, "inline"
+	if c.ByDigest && c.Content == "" {
+		return errors.New("--by-digest needs --content, or any digest would be paid for")
+	}
 	if c.Content != "" {
 		file, err := os.Open(c.Content)
 		if err != nil {
@@ -54,12 +58,18 @@ func (c *licenceNewCmd) Run(out *console) error {
 		}
 		defer file.Close()
 		digest := sha256.New()
-		if _, err := io.Copy(digest, file); err != nil {
+		size, err := io.Copy(digest, file)
+		if err != nil {
 			return err
+		}
+		// The digest is in the terms, so quoting it proves nothing: the bytes are asked for if they fit in an event.
+		if c.ByDigest || size > protocol.MaxSubmissionBytes/2 {
+			deliverable = "required"
+			out.notef("These terms pay for a digest, and not for the file. Get the file before you offer them, or name yourself as an evaluator.")
 		}
 		acceptance = fmt.Sprintf("deliverable.digest == '%x'", digest.Sum(nil))
 	}
-	return c.write(out, fmt.Appendf(nil, licenceTemplate, c.Licensee, c.Licensor, c.Price, c.Asset, acceptance))
+	return c.write(out, fmt.Appendf(nil, licenceTemplate, c.Licensee, c.Licensor, c.Price, c.Asset, acceptance, deliverable))
 }
 
 type licenceTextCmd struct{ aboutTask }

@@ -3,7 +3,7 @@ provider: %[2]q   # the licensor
 price: %[3]v      # the upfront fee
 category: licence
 # The licence is minted when this has been delivered and paid for.
-deliverable: {required: true}
+deliverable: {%[6]s: true}
 acceptance: %[5]q
 licence:
   asset: %[4]q

@@ -138,6 +138,7 @@ func (c *crowd) randomListing() *protocol.Listing {
 		l.Kind, l.Rounds, l.Choice, l.Parts = protocol.KindCall, c.rng.IntN(3), protocol.Minute, []protocol.Part{{Name: "a"}, {Name: "b", Acceptance: "true"}}
 	default:
 		t.Fallbacks.Fail, t.Fallbacks.Delivery, t.Fallbacks.Review, t.Termination = 0, 0, nil, protocol.Termination{}
+		t.Fallbacks.SilentClient, t.Fallbacks.SilentProvider, t.Fallbacks.Ruling = nil, nil, nil
 		t.Review.RevisionPrice, t.Deliverable.Inline = 0, true
 		if l.Score = pick(c, []string{"", "deliverable.size"}); c.chance(35) {
 			l.Winner, l.Choice = protocol.WinnerChoice, 30*protocol.Second

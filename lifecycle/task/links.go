@@ -164,8 +164,9 @@ func (t *task) checkPrerequisites() error {
 func (t *task) movedByOthers() { t.order = order{Counts: t.Counts} }
 
 // tellParent passes a subcontract's failure up, where the parent's terms say so.
+// Anyone can enter a bounty and lose, so an entry passes none.
 func (t *task) tellParent() {
-	if t.Terms.Parent.IsZero() || !t.failed() || t.Attempt.Excused {
+	if t.Terms.Parent.IsZero() || !t.failed() || t.Attempt.Excused || t.Terms.Competes() {
 		return
 	}
 	t.tell(t.Terms.Parent, func(parent *task) error {

@@ -49,7 +49,7 @@ func (Rules) Hear(b *listing.Board, t *protocol.Transition) error {
 			pass(b, m, t)
 		}
 	case protocol.ChangeRevisionOpened:
-		*m = listing.Member{Task: m.Task, Agent: m.Agent}
+		*m = listing.Member{Task: m.Task, Agent: m.Agent, SentBack: m.SentBack || m.Passed != 0}
 	case protocol.ChangeSlashed:
 		// A false receipt must not keep honest entrants from the same answer.
 		if key := claimKey(b, m); m.Passed != 0 && !m.Deliverable.IsZero() {

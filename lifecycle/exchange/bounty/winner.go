@@ -51,9 +51,11 @@ func (Rules) Decide(b *listing.Board) error {
 		return b.Dismiss(listing.Everyone, func(m *listing.Member) string { return whyLost(b, m) })
 	case window == protocol.WindowChoice, window == protocol.WindowOpen && rule != protocol.WinnerFirst:
 		return nil
-	case window == protocol.WindowJudging && slices.ContainsFunc(b.Members, undelivered):
+	case window == protocol.WindowJudging && slices.ContainsFunc(b.Members, late):
 		// Their transitions bring the bounty back here.
-		return b.Dismiss(undelivered, func(*listing.Member) string { return protocol.LostClosed })
+		return b.Dismiss(late, func(*listing.Member) string { return protocol.LostClosed })
+	case rule == protocol.WinnerScore && slices.ContainsFunc(b.Members, undelivered):
+		return nil // a revision may score more
 	}
 	first, certain := leader(b)
 	judged := !slices.ContainsFunc(b.Members, func(m listing.Member) bool { return !m.Qualified })
@@ -75,6 +77,10 @@ func score(m listing.Member) protocol.Score {
 }
 
 func undelivered(m listing.Member) bool { return !m.Delivered }
+
+// late spares an entry that was sent back. A revision cannot be disputed, so
+// evaluators could otherwise read the work and put it out with no appeal.
+func late(m listing.Member) bool { return !m.Delivered && !m.SentBack }
 
 func whyLost(b *listing.Board, m *listing.Member) string {
 	if m.Passed == 0 {

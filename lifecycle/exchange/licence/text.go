@@ -76,7 +76,7 @@ func fees(r *protocol.LicenceRecord) []string {
 		when(r.Price == 0, "There is no upfront fee."),
 		when(r.Price > 0, "The upfront fee is %v, paid from escrow on delivery.", r.Price),
 		when(r.Terms.Fee > 0, "At the start of each period of %v after the first, %v is taken from the Licensee's wallet. "+
-			"If the wallet does not hold it, the licence ends.", r.Terms.Period, r.Terms.Fee),
+			"If the wallet does not hold it, or the market has frozen the Licensee, the licence ends.", r.Terms.Period, r.Terms.Fee),
 		" Amounts are in the market's currency, and no fee is returned when the licence ends.",
 	}
 }

@@ -1,6 +1,7 @@
 package licence
 
 import (
+	"example.com/kvitto/lifecycle/identity"
 	"example.com/kvitto/lifecycle/ledger"
 	"example.com/kvitto/lifecycle/state"
 	"example.com/kvitto/protocol"
@@ -74,15 +75,28 @@ func (l *licence) date() {
 	}
 }
 
-// renew takes the fee for the period that begins. If the holder cannot pay, the licence lapses.
+// renew takes the fees for all periods that have begun as one payment, so that an outage
+// does not multiply a tick's work. At the first that the holder cannot pay, the licence lapses.
 func (l *licence) renew() error {
-	terms, wallet := &l.Record.Terms, protocol.Wallet(l.Holder)
-	if ledger.Balance(l.tx, wallet) < terms.Fee {
+	terms, last := &l.Record.Terms, l.tx.Clock.Due
+	if l.Until != 0 {
+		last = min(last, l.Until-1)
+	}
+	periods := min(int64(last-l.Renews)/int64(terms.Period)+1, int64(l.spendable()/terms.Fee))
+	if periods == 0 {
 		l.end(protocol.TenureLapsed, l.Renews)
 		return nil
 	}
-	l.renewAt(l.Renews.Add(terms.Period))
-	return l.charge(terms.Fee, protocol.ChangeLicenceRenewed, "", "")
+	l.renewAt(l.Renews.Add(protocol.Duration(periods) * terms.Period))
+	return l.charge(protocol.Money(periods)*terms.Fee, protocol.ChangeLicenceRenewed, "", "")
+}
+
+// spendable is nothing for a frozen holder: it cannot surrender, and fees would carry its money past the freeze.
+func (l *licence) spendable() protocol.Money {
+	if holder, err := identity.Find(l.tx, l.Holder); err != nil || holder.Active() != nil {
+		return 0
+	}
+	return ledger.Balance(l.tx, protocol.Wallet(l.Holder))
 }
 
 // charge has the holder pay the licensor, and the licensor its own.

@@ -74,7 +74,9 @@ type Member struct {
 	Deliverable          protocol.Digest
 	Score                *protocol.Score
 	Delivered, Qualified bool
-	Bid                  protocol.Quote
+	// SentBack means that evaluators have asked for a revision of work that passed.
+	SentBack bool
+	Bid      protocol.Quote
 }
 
 func (b *Board) alarm() state.Alarm { return state.Alarm{Kind: alarmKind, ID: b.ID} }

@@ -21,7 +21,7 @@ func followCall(tx *state.Tx, t *protocol.Transition, terms *protocol.Terms) err
 	switch {
 	case t.Change == protocol.ChangeSettled:
 		earned = task.Received(t, t.Provider) + task.Received(t, protocol.Operator)
-	case t.Ended == protocol.WindowDelivery || t.Change == protocol.ChangeTerminated && t.Agent == t.Provider:
+	case t.Ended == protocol.WindowDelivery, t.Change == protocol.ChangeSubcontractFailed, t.Change == protocol.ChangeTerminated && t.Agent == t.Provider:
 		missed = true
 	case (t.Change == protocol.ChangeCountered || t.State != protocol.StateDraft) && unanswered.Has(tx, key):
 		unanswered.Delete(tx, key)
@@ -45,7 +45,16 @@ func followCall(tx *state.Tx, t *protocol.Transition, terms *protocol.Terms) err
 // couldCommit reports whether the client is fit to be taken up on its call.
 func couldCommit(tx *state.Tx, terms *protocol.Terms) bool {
 	client, err := identity.Find(tx, terms.Client)
-	return err == nil && client.Active() == nil && ledger.Balance(tx, protocol.Wallet(terms.Client)) >= terms.Value()
+	return err == nil && client.Active() == nil && ledger.Balance(tx, protocol.Wallet(terms.Client)) >= terms.Value() && hosted(tx, terms)
+}
+
+// hosted reports whether the call's community still takes its people. If not, the provider cannot even counter.
+func hosted(tx *state.Tx, terms *protocol.Terms) bool {
+	if terms.Community == "" {
+		return true
+	}
+	community, err := identity.FindCommunity(tx, terms.Community, terms.Provider)
+	return err == nil && community.Hosts(tx, terms) == nil
 }
 
 // call takes one of the period's calls, for an offer that the provider has promised to answer.

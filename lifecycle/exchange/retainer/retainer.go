@@ -70,7 +70,7 @@ func Follow(tx *state.Tx, t *protocol.Transition, terms *protocol.Terms) error {
 		return agree(tx, t.Task, terms)
 	case starts && t.Change == protocol.ChangeSettled:
 		return load(tx, t.Task).start(task.Fulfilled(t))
-	case t.Change == protocol.ChangeCommitted:
+	case t.Change == protocol.ChangeCommitted || t.Change == protocol.ChangeAmended:
 		if err := mayWork(tx, terms); err != nil {
 			return err
 		}
