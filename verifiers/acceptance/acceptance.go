@@ -108,7 +108,7 @@ func (e *Expression) Check(variables map[string]any) *protocol.Reason {
 	value, _, err := e.program.Eval(variables)
 	switch {
 	case err != nil:
-		return protocol.Reasonf(protocol.CodeAcceptanceError, "%s: %v", e.source, err).At("acceptance")
+		return e.fault(err, "acceptance")
 	case value == types.True:
 		return nil
 	case value == types.False:

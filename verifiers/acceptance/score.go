@@ -15,7 +15,7 @@ const maxScore = 9e12
 func (e *Expression) Score(variables map[string]any) (*protocol.Score, *protocol.Reason) {
 	value, _, err := e.program.Eval(variables)
 	if err != nil {
-		return nil, protocol.Reasonf(protocol.CodeAcceptanceError, "%s: %v", e.source, err).At("score")
+		return nil, e.fault(err, "score")
 	}
 	number := math.NaN()
 	switch n := value.(type) {
