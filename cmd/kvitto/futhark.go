@@ -1,10 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/protocol/futhark"
@@ -31,6 +34,15 @@ func readWithin(path string, limit int) ([]byte, error) {
 	return data, err
 }
 
+// readRunes is readWithin for text, which Windows may have saved as UTF-16.
+func readRunes(path string, limit int) ([]byte, error) {
+	text, err := readWithin(path, limit)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	return text, err
+}
+
 type (
 	futharkEncodeCmd struct{ conversion }
 	futharkDecodeCmd struct{ conversion }
@@ -45,7 +57,7 @@ func (c *futharkEncodeCmd) Run(out *console) error {
 }
 
 func (c *futharkDecodeCmd) Run(out *console) error {
-	text, err := readWithin(c.File, (futhark.Growth+1)*protocol.MaxSubmissionBytes) // with room for line breaks
+	text, err := readRunes(c.File, (futhark.Growth+1)*protocol.MaxSubmissionBytes) // with room for line breaks
 	if err != nil {
 		return err
 	}
@@ -103,12 +115,12 @@ func (c *futharkBPECmd) Run(out *console) error {
 }
 
 func readTraffic(path string) (training, measuring [][]byte, _ error) {
-	text, err := readWithin(path, protocol.MaxSubmissionBytes)
+	text, err := readRunes(path, protocol.MaxSubmissionBytes)
 	if err != nil {
 		return nil, nil, err
 	}
-	for i, line := range bytes.Split(text, []byte("\n")) {
-		switch event, err := futhark.Decode(line); {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+		switch event, err := futhark.Decode([]byte(line)); {
 		case err != nil:
 			return nil, nil, fmt.Errorf("line %d: %w", i+1, err)
 		case len(event) == 0:
