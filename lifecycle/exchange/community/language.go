@@ -6,31 +6,44 @@ import (
 	"example.com/kvitto/lifecycle/identity"
 	"example.com/kvitto/lifecycle/state"
 	"example.com/kvitto/protocol"
-	"example.com/kvitto/protocol/legible"
 )
 
 // languages hold the policy under which each task was offered. A founder who
 // could change it later could keep a provider from delivering.
 var languages = state.Table[protocol.Language]{Prefix: state.Languages}
 
-// Police refuses an event that has been applied, if it took effect in a community
-// and breaks its language policy. Events outside any community read no state.
+// Police refuses an event that has been applied, if it breaks the language policy
+// of its community, or that of the licence or retainer which it is about. Any
+// other event reads no state.
 func Police(tx *state.Tx, e *protocol.Event, inRunes bool) error {
-	at := slices.IndexFunc(tx.Transitions, func(t protocol.Transition) bool {
-		return t.Community != "" && (e.Task.IsZero() || t.Task == e.Task)
-	})
 	// A disclosure is compelled, and refusing one would get honest work slashed.
-	if at < 0 || protocol.IsRole(e.Sender) || e.Body.Type() == protocol.TypeDisclose && e.Text == "" {
+	if protocol.IsRole(e.Sender) || e.Body.Type() == protocol.TypeDisclose && e.Text == "" {
 		return nil
 	}
-	t := &tx.Transitions[at]
-	switch languageFor(tx, t) {
-	case protocol.LanguageFuthark:
-		if !inRunes {
-			return protocol.Reasonf(protocol.CodeFutharkRequired, "%s takes events only in the Younger Futhark form", t.Community)
+	if at := slices.IndexFunc(tx.Transitions, func(t protocol.Transition) bool {
+		return t.Community != "" && (e.Task.IsZero() || t.Task == e.Task)
+	}); at >= 0 {
+		t := &tx.Transitions[at]
+		return enforce(languageFor(tx, t), t.Community, e, inRunes)
+	}
+	for i := 0; e.Task.IsZero() && i < len(tx.Transitions); i++ {
+		// The first carries the event's text. A derivative is made under each of its parents.
+		if t := &tx.Transitions[i]; (t.Licence != nil || t.Retainer != nil) && (i == 0 || t.Change == protocol.ChangeDerived) {
+			language, _ := languages.Get(tx, string(t.Related[:]))
+			if err := enforce(language, "the community in which "+t.Related.String()+" was agreed", e, inRunes); err != nil {
+				return err
+			}
 		}
-	case protocol.LanguageLegible:
-		return checkTexts(t.Community, e)
+	}
+	return nil
+}
+
+func enforce(language protocol.Language, community string, e *protocol.Event, inRunes bool) error {
+	switch {
+	case language == protocol.LanguageFuthark && !inRunes:
+		return protocol.Reasonf(protocol.CodeFutharkRequired, "%s takes events only in the Younger Futhark form", community)
+	case language == protocol.LanguageLegible:
+		return checkTexts(community, e)
 	}
 	return nil
 }
@@ -45,24 +58,4 @@ func languageFor(tx *state.Tx, t *protocol.Transition) protocol.Language {
 		languages.Put(tx, string(t.Task[:]), language)
 	}
 	return language
-}
-
-// checkTexts wants one readable text and no other kind. A description serves as the text.
-func checkTexts(community string, e *protocol.Event) error {
-	var description string
-	switch body := e.Body.(type) {
-	case interface{ Proposed() *protocol.Terms }:
-		description = body.Proposed().Description
-	case *protocol.Charter:
-		description = body.About
-	}
-	if e.Text == "" && description == "" {
-		return protocol.Reasonf(protocol.CodeIllegible, "%s wants a readable text on every action, and this %s has none", community, e.Body.Type()).At("text")
-	}
-	for _, field := range [][2]string{{"text", e.Text}, {"description", description}} {
-		if err := legible.Check(field[1]); err != nil && field[1] != "" {
-			return protocol.Reasonf(protocol.CodeIllegible, "%s takes only readable text, and %v", community, err).At("%s", field[0])
-		}
-	}
-	return nil
 }
