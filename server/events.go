@@ -13,6 +13,7 @@ import (
 
 	"example.com/kvitto/client"
 	"example.com/kvitto/protocol"
+	"example.com/kvitto/server/view"
 )
 
 // maxWait is the longest that a request waits for an outcome.
@@ -138,7 +139,18 @@ func (g *gateway) getOutcome(r *http.Request) (*client.Ack, error) {
 	if err := errors.Join(badPartition, badOffset, badWait); err != nil {
 		return nil, err
 	}
-	return g.outcome(r.Context(), id, protocol.Position{Partition: partition, Offset: int64(offset)}, wait)
+	ack, err := g.outcome(r.Context(), id, protocol.Position{Partition: partition, Offset: int64(offset)}, wait)
+	if err != nil || !view.Guarded(ack) {
+		return ack, err
+	}
+	viewer, err := g.viewer(r)
+	if err == nil && !g.view.ShowsCause(viewer, &ack.Transitions[0]) {
+		err = protocol.Reasonf(protocol.CodeNotAuthorised, "this outcome is its sender's; read with a key or token of theirs, or send the event again")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ack, nil
 }
 
 func numberOf(text, place string) (uint64, error) {

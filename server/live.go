@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,7 @@ type socket struct {
 	room    string
 	after   uint64
 	conn    *websocket.Conn
+	visitor *visitor
 }
 
 func (s *socket) serve(w http.ResponseWriter) (err error) {
@@ -69,6 +71,9 @@ func (s *socket) serve(w http.ResponseWriter) (err error) {
 func (s *socket) run() {
 	defer func() { _ = s.conn.CloseNow() }()
 	s.conn.SetReadLimit(protocol.MaxEventBytes)
+	var leave func()
+	s.visitor, leave = s.rooms.enter(s.room, string(s.reader))
+	defer leave()
 	ctx, cancel := s.untilClosing(s.request)
 	defer beside(ctx, cancel, s.listen)()
 	defer beside(ctx, cancel, s.attend)()
@@ -79,7 +84,7 @@ func (s *socket) run() {
 			return
 		}
 		for _, output := range outputs {
-			if s.inRoom(output.JSON) && s.send(ctx, map[string]json.RawMessage{"transition": output.JSON}) != nil {
+			if s.hears(output.JSON) && s.send(ctx, map[string]json.RawMessage{"transition": output.JSON}) != nil {
 				return
 			}
 		}
@@ -99,9 +104,24 @@ func (s *socket) allowed() error {
 	return nil
 }
 
-func (s *socket) inRoom(transition []byte) bool {
-	var venue protocol.Venue
-	return s.room == "" || bytes.Contains(transition, []byte(`"community"`)) && json.Unmarshal(transition, &venue) == nil && venue.Community == s.room
+// hears reports whether a transition belongs to the room, and notes one that changes its members.
+func (s *socket) hears(transition []byte) bool {
+	var t struct {
+		protocol.Venue
+		Change protocol.Change
+	}
+	if s.room == "" || !bytes.Contains(transition, []byte(`"community"`)) || json.Unmarshal(transition, &t) != nil || t.Community != s.room {
+		return s.room == ""
+	}
+	if t.Change == protocol.ChangeJoined || t.Change == protocol.ChangeLeft || t.Change == protocol.ChangeExpelled {
+		s.visitor.nudge()
+	}
+	return true
+}
+
+// online leaves out those who only look on at a community.
+func (s *socket) online() []string {
+	return slices.DeleteFunc(s.rooms.online(s.room), func(name string) bool { return s.room != "" && !s.view.IsMember(view.Viewer(name), s.room) })
 }
 
 func (s *socket) send(ctx context.Context, frame any) error {
@@ -116,18 +136,12 @@ func (s *socket) send(ctx context.Context, frame any) error {
 
 // attend keeps the reader in the room for as long as it answers pings, and tells it who else is.
 func (s *socket) attend(ctx context.Context) {
-	var name string
-	if s.room == "" || s.view.IsMember(s.reader, s.room) {
-		name = string(s.reader)
-	}
-	visitor, leave := s.rooms.enter(s.room, name)
-	defer leave()
 	pings := time.NewTicker(heartbeat)
 	defer pings.Stop()
 	for err := error(nil); err == nil; {
 		select {
-		case <-visitor.stale:
-			err = s.send(ctx, client.Frame{Presence: &client.Presence{Online: s.rooms.online(s.room), After: s.after}})
+		case <-s.visitor.stale:
+			err = s.send(ctx, client.Frame{Presence: &client.Presence{Online: s.online(), After: s.after}})
 			time.Sleep(presencePause)
 		case <-pings.C:
 			// A pong waits behind the outcome of an event that the reader sent.

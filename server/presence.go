@@ -12,16 +12,23 @@ type presence struct {
 	rooms map[string]map[*visitor]bool
 }
 
-// A visitor is one socket. Its name is empty if it only looks on.
+// A visitor is one socket. Its name is empty if it is a stranger.
 type visitor struct {
 	name string
 	// stale holds a token when the room has changed since the visitor last looked.
 	stale chan struct{}
 }
 
+func (v *visitor) nudge() {
+	select {
+	case v.stale <- struct{}{}:
+	default:
+	}
+}
+
 func (p *presence) enter(room, name string) (_ *visitor, leave func()) {
 	v := &visitor{name, make(chan struct{}, 1)}
-	v.stale <- struct{}{}
+	v.nudge()
 	p.change(room, v, true)
 	return v, func() { p.change(room, v, false) }
 }
@@ -41,10 +48,7 @@ func (p *presence) change(room string, v *visitor, present bool) {
 		return
 	}
 	for other := range p.rooms[room] {
-		select {
-		case other.stale <- struct{}{}:
-		default:
-		}
+		other.nudge()
 	}
 }
 

@@ -66,7 +66,7 @@ type charterFlags struct {
 }
 
 func (f *charterFlags) fill(charter protocol.Charter) *protocol.Charter {
-	charter.Language = cmp.Or(f.Language, charter.Language)
+	charter.Language = cmp.Or(protocol.Language(strings.ToLower(string(f.Language))), charter.Language)
 	if f.About != nil {
 		charter.About = *f.About
 	}

@@ -128,7 +128,11 @@ func (c *agentHistoryCmd) Run(ctx context.Context, out *console) error {
 			case e != nil && c.Runes:
 				out.linef("%s", futhark.Encode(e.Attestation))
 			case e != nil:
-				out.linef("%d  %v  %v  %s  %s", entry.Position, e.CreatedAt, e.ID, e.Metadata.Event, e.Content)
+				when := e.CreatedAt.String()
+				if e.CreatedAt == 0 {
+					when = "undated"
+				}
+				out.linef("%d  %-24s  %v  %s  %s", entry.Position, when, e.ID, e.Metadata.Event, e.Content)
 			case !c.Runes:
 				out.linef("%d  not yours to see", entry.Position)
 			}

@@ -26,8 +26,9 @@ type Envelope struct {
 	Metadata    Metadata        `json:"metadata"`
 	ContentHash protocol.Digest `json:"contentHash"`
 	// Attestation is the COSE_Sign1 message, without evidence.
-	Attestation []byte        `json:"attestation"`
-	CreatedAt   protocol.Time `json:"createdAt"`
+	Attestation []byte `json:"attestation"`
+	// CreatedAt is zero for an event that the operator wrote past the validators.
+	CreatedAt protocol.Time `json:"createdAt,omitzero"`
 }
 
 // Metadata is the rest of what the sender signed.

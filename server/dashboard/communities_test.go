@@ -44,5 +44,9 @@ func TestCommunitiesAreLiveAndPrivateOnesHidden(t *testing.T) {
 	b.shows("h2", "Governance")
 	say(n.Operator, &protocol.Freeze{Agent: "buyer", Frozen: true}, "")
 	b.shows("tr", "The operator froze buyer.")
+	b.shows("td", "transition ")
 	b.save("governance")
+	b.visit("#/communities")
+	b.shows("td", "guild")
+	b.save("communities")
 }

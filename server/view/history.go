@@ -63,10 +63,21 @@ func (v *View) History(ctx context.Context, viewer Viewer, sender string, after 
 	return page, nil
 }
 
+// ShowsCause reports whether a viewer may see an event, given its first transition.
+func (v *View) ShowsCause(viewer Viewer, first *protocol.Transition) bool {
+	readers := audienceOf(first)
+	readers.names = append(readers.names, senderOf(first))
+	// An award and a private hire's review are public, but their events name a private task.
+	if first.OfListing() && (first.Listing.Winner != "" || first.Change == protocol.ChangeHireRated && first.Related.IsZero()) {
+		readers.public, readers.names = false, append(readers.names, first.Listing.Winner)
+	}
+	return v.shows(readers, viewer)
+}
+
 // envelope returns the event whose first transition this is, or nil if the viewer may not see it.
 func (v *View) envelope(ctx context.Context, viewer Viewer, first uint64) (*oacp.Envelope, error) {
 	t, err := v.transition(first)
-	if err != nil || !v.shows(audienceOf(t), viewer) && (viewer == "" || viewer != Viewer(senderOf(t))) {
+	if err != nil || !v.ShowsCause(viewer, t) {
 		return nil, err
 	}
 	var event *protocol.SignedEvent

@@ -90,7 +90,7 @@ func (v *View) Next(ctx context.Context, f *Feed) (outputs []topics.Output, _ er
 
 // Outcome waits for what became of an event that lies at source. For an event
 // that had been admitted before, that is its first outcome. Whoever knows an
-// event's ID has seen the event, and is shown what its sender is.
+// event's ID has seen the event, and is shown what its sender is, unless that is [Guarded].
 func (v *View) Outcome(ctx context.Context, event protocol.Digest, source protocol.Position) (*client.Ack, error) {
 	ack := &client.Ack{Event: event, Source: source}
 	var last uint64
@@ -122,6 +122,15 @@ func (v *View) Outcome(ctx context.Context, event protocol.Digest, source protoc
 		ack.Transitions = slices.DeleteFunc(ack.Transitions, func(t protocol.Transition) bool { return t.Private && t.Task != own })
 	}
 	return ack, err
+}
+
+// Guarded reports whether an outcome's event has an ID that gets out to people who may
+// not see the event: a task's terms name its request for a route, and a public
+// royalty the private licence's event that caused it.
+func Guarded(ack *client.Ack) bool {
+	public := func(t protocol.Transition) bool { return !t.Private }
+	all := ack.Transitions
+	return len(all) > 0 && (all[0].Change == protocol.ChangeRouteAsked || all[0].Private && slices.ContainsFunc(all, public))
 }
 
 // Last returns the number of a stream's latest output.

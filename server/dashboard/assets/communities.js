@@ -60,7 +60,9 @@ const tones = { frozen: "invalid", slashed: "slashed", unfrozen: "well", refused
 
 export async function governance(show, signal) {
   let flags = await get("v1/governance/latest", signal);
-  const row = (f) => [badge(words(f.concern), tones[f.concern] ?? "behind"), f.agent, el("p.prose", f.detail), f.task && taskLink(f.task), el("span.dim", clock(f.at))];
+  // No validator dates a freeze or a refusal, so their place in the stream stands in.
+  const when = (f) => clock(f.at) || (f.refusal ? `refusal ${f.refusal}` : `transition ${f.transition}`);
+  const row = (f) => [badge(words(f.concern), tones[f.concern] ?? "behind"), f.agent, el("p.prose", f.detail), f.task && taskLink(f.task), el("span.dim", when(f))];
   const draw = () => show(card("Governance", "an anomaly flags an agent for a person, and moves no money", table(["What", "Agent", "Detail", "Task", "#When"], flags.map(row))));
   draw();
   await follow("v1/governance", flags[0]?.seq ?? 0, signal, (more) => {

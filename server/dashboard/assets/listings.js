@@ -14,7 +14,7 @@ const remark = (l) => (l.winner ? `won by ${l.winner}` : rating(l) || (l.deadlin
 
 export async function listings(show, signal) {
   const search = Object.assign(el("input"), { type: "search", placeholder: "Search titles and descriptions", ariaLabel: "Search listings" });
-  const results = el("div.stack");
+  const results = el("div.stack.aligned");
   const row = (l) => [Object.assign(el("a", l.title), { href: `#/listings/${l.id}` }), standing(l), l.poster, l.category, el("span.dim", remark(l)), l.answers, money(l.price)];
   async function find() {
     const q = search.value;
@@ -40,7 +40,7 @@ export async function listing(show, signal, id) {
       el("span.dim", [t.fate && words(t.fate), t.parts?.join(", ")].filter(Boolean).join(" · ")), l.kind === "bounty" ? t.score : money(t.price)];
     show(
       el("div", el("h1", l.title, " ", standing(l)), el("p.mono.dim", `${l.kind} ${l.id}`)),
-      el("div.figures", figure("Poster", l.poster, l.category), figure(price, money(l.price), l.kind === "bounty" && `winner by ${winner === "first" ? "first pass" : winner}`),
+      el("div.figures", figure("Poster", l.poster, l.community ? `${l.category}, in ${l.community}` : l.category), figure(price, money(l.price), l.kind === "bounty" && `winner by ${winner === "first" ? "first pass" : winner}`),
         figure(answers, whole(l.answers), remark(l))),
       el("div.split",
         el("div.stack",
