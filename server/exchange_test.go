@@ -312,3 +312,27 @@ func TestAnEventThatNoValidatorDatedHasNoTime(t *testing.T) {
 		t.Errorf("got %d %s", status, body)
 	}
 }
+
+func TestAFellowMemberSeesNoDirectMessageOrPrivateTask(t *testing.T) {
+	b := newBazaar(t)
+	found(b.Node, protocol.Charter{Community: "guild", Private: true}, b.Seller, b.judge)
+	terms := b.Terms(1)
+	terms.Community, terms.Private, terms.Description = "guild", true, secret
+	direct, last := written(b.Buyer, &protocol.Message{Community: "guild", To: "seller"}, secret), written(b.Buyer, &protocol.Message{Community: "guild"}, "To all.")
+	b.Send(append(b.Agreement(terms), direct, written(b.Seller, &protocol.MessageReceipt{Message: direct.ID}, secret), written(b.Seller, &protocol.Message{To: "buyer"}, secret), last)...)
+	b.wantHidden(b.judge, []string{secret, direct.ID.String(), terms.TaskID().String()}, "messages", "messages?community=guild", "communities/guild/tasks")
+	for reader, want := range map[*client.Agent]bool{b.judge: false, b.Seller: true} {
+		heard := false
+		for frame, err := range reader.Client.Attend(b.Ctx, "guild", new(uint64(0))) {
+			if markettest.Check(t, err); frame.Transition == nil {
+				continue
+			} else if frame.Transition.Event == last.ID {
+				break
+			}
+			heard = heard || frame.Transition.Text == secret || frame.Transition.Task == terms.TaskID()
+		}
+		if heard != want {
+			t.Errorf("%s's socket carried them: %t", reader.Name, heard)
+		}
+	}
+}
