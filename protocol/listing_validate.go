@@ -33,7 +33,7 @@ func ParseListing(text []byte, kind ListingKind, check func(*Terms) error) (*Lis
 	l.Terms.foldCase()
 	l.Kind, l.Winner = cmp.Or(ListingKind(strings.ToLower(string(l.Kind))), kind), WinnerRule(strings.ToLower(string(l.Winner)))
 	for i := range l.Parts {
-		l.Parts[i].Name = strings.ToLower(l.Parts[i].Name)
+		l.Parts[i].Name = strings.ToLower(strings.TrimSpace(l.Parts[i].Name))
 	}
 	if l.Kind != kind {
 		err = badTerms("kind", "this is a %s, not a %s", Clip(string(l.Kind), 80), kind)

@@ -1,10 +1,13 @@
 package protocol
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // A Rate is a fraction from 0 to 1, in millionths. Its text form is "2.5%", and
@@ -45,6 +48,15 @@ func (r *Rate) UnmarshalText(text []byte) error {
 	}
 	*r = Rate(millionths)
 	return nil
+}
+
+// UnmarshalYAML refuses a bare 1, which in a file is as likely to mean 1% as the whole.
+func (r *Rate) UnmarshalYAML(node *yaml.Node) error {
+	text := strings.TrimSpace(node.Value)
+	if text == "1" {
+		return errors.New(`"1" is ambiguous: write 1% or 100%`)
+	}
+	return r.UnmarshalText([]byte(text))
 }
 
 // A Share is the provider's part of what a task is worth. Its text form is

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,14 +60,18 @@ func (d Duration) String() string {
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 func (d *Duration) UnmarshalText(text []byte) error {
-	compact := strings.ToLower(strings.ReplaceAll(string(text), " ", ""))
-	if number, inDays := strings.CutSuffix(compact, "d"); inDays {
-		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
-			*d = Duration(days) * Day
+	compact := strings.ReplaceAll(string(text), " ", "")
+	unit := strings.TrimLeft(compact, "0123456789")
+	if count, err := strconv.ParseUint(compact[:len(compact)-len(unit)], 10, 16); err == nil {
+		if unit == "M" {
+			return fmt.Errorf("%q is ambiguous: write %dm for minutes, or months as days, such as %dd", compact, count, 30*count)
+		}
+		if slices.Contains([]string{"d", "day", "days"}, strings.ToLower(unit)) {
+			*d = Duration(count) * Day
 			return nil
 		}
 	}
-	parsed, err := time.ParseDuration(compact)
+	parsed, err := time.ParseDuration(strings.ToLower(compact))
 	if err != nil || parsed%time.Millisecond != 0 {
 		return fmt.Errorf("%q is not a duration such as 90s, 1h30m or 7d", Clip(string(text), 80))
 	}
