@@ -1,6 +1,6 @@
 export CGO_ENABLED ?= 0
 
-.PHONY: build test test-faults lint release fuzz simulate bench kafka kafka-stop
+.PHONY: build test test-faults lint release fuzz simulate bench bench-peers kafka kafka-stop
 
 build:
 	go build -o bin/kvitto ./cmd/kvitto
@@ -24,6 +24,15 @@ simulate:
 
 bench:
 	go test ./bench -run '^$$' -bench .
+
+# Needs cargo, npm and python3, and installs the peers from their own registries.
+bench-peers:
+	RUSTFLAGS='-C target-cpu=native' cargo build --release --locked --manifest-path bench/peers/rust/Cargo.toml
+	cd bench/peers/node && npm install --no-package-lock --silent
+	python3 -m venv .cache/python && .cache/python/bin/pip install --quiet -c .ci/requirements.txt duckdb
+	@cargo tree --manifest-path bench/peers/rust/Cargo.toml --depth 1 --prefix none; rustc --version; go version; node --version
+	@grep snarkjs bench/peers/node/package.json; grep duckdb .ci/requirements.txt
+	KVITTO_TEST_PYTHON=$(CURDIR)/.cache/python/bin/python go test ./bench -v -run '^$$' -bench 'Peers|Recompute' -benchtime 5x
 
 release:
 	scripts/release.sh

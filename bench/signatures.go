@@ -4,14 +4,16 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"errors"
+	"slices"
 
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/protocol/signatures"
 )
 
-// Ed25519Sides races the batch verifier against crypto/ed25519, on distinct
-// messages the size of an event, signed by so many keys.
-func Ed25519Sides(messages, keys int, fail func(error)) (ours, peer Side) {
+var errSignatureRefused = errors.New("a valid signature was refused")
+
+// signMessages returns distinct messages the size of an event, signed by so many keys.
+func signMessages(messages, keys int) []signatures.Signed {
 	signers := make([]protocol.Key, keys)
 	for i := range signers {
 		signers[i] = protocol.NewKey()
@@ -22,20 +24,25 @@ func Ed25519Sides(messages, keys int, fail func(error)) (ours, peer Side) {
 		rand.Read(message)
 		items[i] = signatures.Signed{Key: key.Public(), Message: message, Signature: [64]byte(ed25519.Sign(ed25519.PrivateKey(key), message))}
 	}
-	check := func(valid bool) {
-		if !valid {
-			fail(errors.New("a valid signature was refused"))
-		}
-	}
-	ours = Side{Items: messages, Run: func() {
-		for _, valid := range signatures.Verify(items) {
-			check(valid)
+	return items
+}
+
+func signatureSide(items []signatures.Signed, fail func(error)) Side {
+	return Side{Items: len(items), Run: func() {
+		if slices.Contains(signatures.Verify(items), false) {
+			fail(errSignatureRefused)
 		}
 	}}
-	peer = Side{Items: messages, Run: func() {
+}
+
+// Ed25519Sides races the batch verifier against crypto/ed25519.
+func Ed25519Sides(messages, keys int, fail func(error)) (ours, peer Side) {
+	items := signMessages(messages, keys)
+	return signatureSide(items, fail), Side{Items: messages, Run: func() {
 		for i := range items {
-			check(ed25519.Verify(items[i].Key[:], items[i].Message, items[i].Signature[:]))
+			if !ed25519.Verify(items[i].Key[:], items[i].Message, items[i].Signature[:]) {
+				fail(errSignatureRefused)
+			}
 		}
 	}}
-	return ours, peer
 }

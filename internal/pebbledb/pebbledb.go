@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -29,7 +30,7 @@ const (
 //
 // Pebble ends the process when Commit or Apply fails to sync. To get an error
 // instead, use ApplyNoSyncWait and SyncWait, and write nothing after one.
-func Open(dir string, fs vfs.FS) (*pebble.DB, error) {
+func Open(dir string, fs vfs.FS, tuning ...func(*pebble.Options)) (*pebble.DB, error) {
 	if fs == nil {
 		fs = vfs.Default
 		// Within a process, Pebble tells locks apart by their path's spelling.
@@ -38,11 +39,23 @@ func Open(dir string, fs vfs.FS) (*pebble.DB, error) {
 			return nil, err
 		}
 	}
-	db, err := pebble.Open(dir, options(privateFS{fs}))
+	o := options(privateFS{fs})
+	for _, tune := range tuning {
+		tune(o)
+	}
+	db, err := pebble.Open(dir, o)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", dir, err)
 	}
 	return db, nil
+}
+
+// AppendOnly tunes a store whose large values are never replaced. They are
+// written once, to blob files, and compactions move only their keys.
+func AppendOnly(o *pebble.Options) {
+	o.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
+		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: 128, MaxBlobReferenceDepth: math.MaxInt32, TargetGarbageRatio: 1}
+	}
 }
 
 // Lock makes a folder on disk if need be, and keeps other processes out of it.

@@ -57,7 +57,7 @@ func OpenMemory() (*Log, error) { return OpenFS("log", vfs.NewMem()) }
 
 // OpenFS is [Open] on the given file system. A nil fs means the disk.
 func OpenFS(dir string, fs vfs.FS) (*Log, error) {
-	db, err := pebbledb.Open(dir, fs)
+	db, err := pebbledb.Open(dir, fs, pebbledb.AppendOnly)
 	if err != nil {
 		return nil, err
 	}
