@@ -95,8 +95,8 @@ func (p *Progress) Clock() (clock protocol.Tick) {
 }
 
 // Apply applies the next journal record and adds its results to out. The caller
-// commits the store's writes and the outputs together. After an error it must
-// commit neither, and open a new machine.
+// makes the outputs durable no later than the store's writes. After an error it
+// must keep neither, and open a new machine.
 func (m *Machine) Apply(r *Record, out *Outputs) error {
 	if r.Offset != m.Journal {
 		return fmt.Errorf("journal offset %d is missing: the next record is at %d", m.Journal, r.Offset)

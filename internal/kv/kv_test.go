@@ -56,13 +56,19 @@ func TestReadsAgreeWithAMap(t *testing.T) {
 		}
 	}
 	w, latest, committed := db.NewWriter(), map[string]string{}, map[string]string{}
+	var queue []*kv.Staged
+	var states []map[string]string
 	for step := range 3000 {
 		switch key := anyKey(); random.IntN(8) {
 		case 0:
-			if err := w.Commit(); err != nil {
-				t.Fatal(err)
+			queue, states = append(queue, w.Stage()), append(states, maps.Clone(latest))
+		case 3, 4:
+			if len(queue) > 0 {
+				if err := queue[0].Commit(); err != nil {
+					t.Fatal(err)
+				}
+				committed, queue, states = states[0], queue[1:], states[1:]
 			}
-			committed = maps.Clone(latest)
 		case 1, 2:
 			w.Set(key, nil)
 			delete(latest, key)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"golang.org/x/sync/errgroup"
@@ -14,6 +15,8 @@ import (
 type Writer struct {
 	db      *DB
 	pending map[string][]byte
+	// staged are on their way to the store, oldest first.
+	staged []*Staged
 	// recent and older hold committed values, and nil for keys known to be unset.
 	recent, older map[string][]byte
 	recentBytes   int
@@ -41,6 +44,11 @@ func (w *Writer) remember(key string, value []byte) {
 func (w *Writer) known(key string) (value []byte, found bool) {
 	if value, found = w.pending[key]; found {
 		return value, true
+	}
+	for _, s := range slices.Backward(w.staged) {
+		if value, found = s.writes[key]; found {
+			return value, true
+		}
 	}
 	if value, found = w.recent[key]; found {
 		return value, true
@@ -106,24 +114,29 @@ func (d *DB) getSorted(keys []string, values [][]byte) error {
 // Set keeps value under key, or deletes the key if value is nil.
 func (w *Writer) Set(key string, value []byte) { w.pending[key] = value }
 
-// Each is [DB.Each] with the pending writes laid over it.
+// Each is [DB.Each] with the staged and pending writes laid over it.
 func (w *Writer) Each(from, to string, visit func(key string, value []byte) bool) error {
-	var fresh []string
-	for key, value := range w.pending {
-		if value != nil && from <= key && key < to {
-			fresh = append(fresh, key)
+	laid := map[string][]byte{}
+	lay := func(writes map[string][]byte) {
+		for key, value := range writes {
+			if from <= key && key < to {
+				laid[key] = value
+			}
 		}
 	}
-	slices.Sort(fresh)
-	more := true
+	for _, s := range w.staged {
+		lay(s.writes)
+	}
+	lay(w.pending)
+	fresh, more := slices.Sorted(maps.Keys(laid)), true
 	visitFreshBefore := func(end string) {
 		for ; more && len(fresh) > 0 && fresh[0] < end; fresh = fresh[1:] {
-			more = visit(fresh[0], w.pending[fresh[0]])
+			more = laid[fresh[0]] == nil || visit(fresh[0], laid[fresh[0]])
 		}
 	}
 	err := w.db.Each(from, to, func(key string, value []byte) bool {
 		visitFreshBefore(key)
-		if _, written := w.pending[key]; more && !written {
+		if _, written := laid[key]; more && !written {
 			more = visit(key, value)
 		}
 		return more
@@ -132,22 +145,57 @@ func (w *Writer) Each(from, to string, visit func(key string, value []byte) bool
 	return err
 }
 
+// Staged are writes that a [Writer] reads through until they are committed.
+type Staged struct {
+	db        *DB
+	writes    map[string][]byte
+	committed atomic.Bool
+}
+
+// Stage sets the pending writes aside, for any goroutine to commit in the order of staging.
+func (w *Writer) Stage() *Staged {
+	s := &Staged{db: w.db, writes: w.pending}
+	w.staged, w.pending = append(w.staged, s), make(map[string][]byte, len(s.writes))
+	w.retire()
+	return s
+}
+
 // largeValue is the size past which a committed value is not worth remembering.
 const largeValue = 4 << 10
 
+// retire moves staged writes that have been committed to the cache.
+func (w *Writer) retire() {
+	for len(w.staged) > 0 && w.staged[0].committed.Load() {
+		for key, value := range w.staged[0].writes {
+			if len(value) <= largeValue {
+				w.remember(key, value)
+			} else {
+				delete(w.recent, key)
+				delete(w.older, key)
+			}
+		}
+		w.staged = slices.Delete(w.staged, 0, 1)
+	}
+}
+
 // Commit applies the pending writes at once.
 func (w *Writer) Commit() error {
+	defer w.retire()
+	return w.Stage().Commit()
+}
+
+// Commit applies the writes at once.
+func (s *Staged) Commit() error {
 	size := 0
-	for key, value := range w.pending {
+	for key, value := range s.writes {
 		size += len(key) + len(value) + 8
 	}
-	batch := w.db.db.NewBatchWithSize(size + 64)
+	batch := s.db.db.NewBatchWithSize(size + 64)
 	defer batch.Close()
 	// Pebble inserts sorted keys faster.
-	for _, key := range slices.Sorted(maps.Keys(w.pending)) {
+	for _, key := range slices.Sorted(maps.Keys(s.writes)) {
 		var err error
-		value := w.pending[key]
-		if value == nil {
+		if value := s.writes[key]; value == nil {
 			err = batch.Delete([]byte(key), nil)
 		} else {
 			err = batch.Set([]byte(key), value, nil)
@@ -155,13 +203,8 @@ func (w *Writer) Commit() error {
 		if err != nil {
 			return err
 		}
-		if len(value) <= largeValue {
-			w.remember(key, value)
-		} else {
-			delete(w.recent, key)
-			delete(w.older, key)
-		}
 	}
-	clear(w.pending)
-	return batch.Commit(pebble.NoSync)
+	err := batch.Commit(pebble.NoSync)
+	s.committed.Store(err == nil)
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 
 	"example.com/kvitto/lifecycle"
@@ -44,11 +45,15 @@ type Audit struct {
 // compares that with what was published, and with stored books unless they are nil.
 func Replay(ctx context.Context, market *topics.Market, scratch string, stored *Books, progress func(done, total int64)) (_ *Audit, err error) {
 	// The outputs are measured first, so that the journal holds the causes of them all.
-	published := map[protocol.Stream]uint64{}
+	published := map[protocol.Stream]nextOutput{}
 	for _, stream := range protocol.Streams {
-		if published[stream], err = market.Last(ctx, stream); err != nil {
+		last, err := market.Last(ctx, stream)
+		if err != nil {
 			return nil, err
 		}
+		next, stop := iter.Pull2(outputsUpTo(ctx, market, stream, last))
+		defer stop()
+		published[stream] = next
 	}
 	_, end, err := market.Log.Bounds(ctx, market.Journal())
 	if err != nil {
@@ -60,10 +65,16 @@ func Replay(ctx context.Context, market *topics.Market, scratch string, stored *
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	audit := &Audit{Faults: []string{}}
+	catchUp := func(to int64) error {
+		return r.catchUp(ctx, to, func(s *step) error {
+			progress(r.machine.Journal, end)
+			return audit.compareStep(s, published)
+		})
+	}
 	if stored != nil && stored.Journal > end {
 		audit.faultf("the stored state has applied %d records, and the journal has only %d", stored.Journal, end)
 	} else if stored != nil {
-		if err := r.catchUp(ctx, stored.Journal, func(done int64) { progress(done, end) }); err != nil {
+		if err := catchUp(stored.Journal); err != nil {
 			return nil, err
 		}
 		if audit.Books, err = r.Books(); audit.Hash != stored.Hash {
@@ -71,12 +82,14 @@ func Replay(ctx context.Context, market *topics.Market, scratch string, stored *
 		}
 		audit.compareBalances(stored.Balances)
 	}
-	if err := errors.Join(err, r.catchUp(ctx, end, func(done int64) { progress(done, end) })); err != nil {
+	if err := errors.Join(err, catchUp(end)); err != nil {
 		return nil, err
 	}
 	for _, stream := range protocol.Streams {
-		if err := r.compare(ctx, stream, published[stream], audit); err != nil {
-			return nil, err
+		for more := true; more; { // the journal gives none of what is left
+			if more, err = audit.compare(stream, published[stream], nil); err != nil {
+				return nil, err
+			}
 		}
 	}
 	audit.Books, err = r.Books()
@@ -113,46 +126,67 @@ func (a *Audit) sum() {
 	}
 }
 
-func (r *Replica) catchUp(ctx context.Context, end int64, progress func(int64)) error {
+func (r *Replica) catchUp(ctx context.Context, end int64, check func(*step) error) error {
 	for r.machine.Journal < end {
 		records, err := r.decode(ctx, r.machine.Journal)
 		if err != nil {
 			return err
 		}
-		if err := r.Apply(records[:min(int64(len(records)), end-r.machine.Journal)]); err != nil {
+		s, err := r.step(records[:min(int64(len(records)), end-r.machine.Journal)])
+		if err != nil {
 			return err
 		}
-		progress(r.machine.Journal)
+		if err := errors.Join(check(s), s.writes.Commit()); err != nil {
+			return err
+		}
+		r.recycle(s)
 	}
 	return nil
 }
 
-// compare holds a stream, up to a number, to the outbox, which nothing has emptied.
-func (r *Replica) compare(ctx context.Context, stream protocol.Stream, last uint64, audit *Audit) error {
-	if last == 0 {
-		return nil
-	}
-	box, done := r.outboxes[stream], errors.New("compared")
-	var lines []byte
-	err := r.market.Follow(ctx, stream, 0, func(outputs []topics.Output) (err error) {
-		for _, output := range outputs {
-			if len(lines) == 0 {
-				if lines, err = r.db.Get(box.key(output.Seq)); err != nil {
-					return err
+type nextOutput = func() (topics.Output, error, bool)
+
+func outputsUpTo(ctx context.Context, market *topics.Market, stream protocol.Stream, last uint64) iter.Seq2[topics.Output, error] {
+	return func(yield func(topics.Output, error) bool) {
+		if last == 0 {
+			return
+		}
+		done := errors.New("read")
+		err := market.Follow(ctx, stream, 0, func(outputs []topics.Output) error {
+			for _, output := range outputs {
+				if !yield(output, nil) || output.Seq == last {
+					return done
 				}
 			}
-			var line []byte
-			if line, lines, _ = bytes.Cut(lines, []byte("\n")); !bytes.Equal(line, output.JSON) {
-				audit.faultf("number %d of the published %s is not what the journal gives", output.Seq, stream)
-			}
-			if audit.Compared++; output.Seq == last {
-				return done
-			}
+			return nil
+		})
+		if !errors.Is(err, done) {
+			yield(topics.Output{}, err)
 		}
-		return nil
-	})
-	if errors.Is(err, done) {
-		return nil
 	}
-	return err
+}
+
+func (a *Audit) compareStep(s *step, published map[protocol.Stream]nextOutput) error {
+	for _, stream := range protocol.Streams {
+		outputs, err := s.encode(stream, 0)
+		for i := 0; i < len(outputs) && err == nil; i++ {
+			_, err = a.compare(stream, published[stream], outputs[i].JSON)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compare holds the next published output, if there is one, to what the journal gives.
+func (a *Audit) compare(stream protocol.Stream, next nextOutput, want []byte) (found bool, _ error) {
+	output, err, found := next()
+	if !found || err != nil {
+		return false, err
+	}
+	if a.Compared++; !bytes.Equal(output.JSON, want) {
+		a.faultf("number %d of the published %s is not what the journal gives", output.Seq, stream)
+	}
+	return true, nil
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -18,19 +19,18 @@ import (
 	"example.com/kvitto/lifecycle"
 	"example.com/kvitto/lifecycle/state"
 	"example.com/kvitto/pipeline/eventlog/topics"
-	"example.com/kvitto/protocol"
 )
 
 // A Replica holds one copy of a market's state.
 type Replica struct {
-	market   *topics.Market
-	db       *kv.DB
-	outboxes map[protocol.Stream]*outbox
+	market    *topics.Market
+	db        *kv.DB
+	published atomic.Uint64
+	spare     chan lifecycle.Outputs
 
 	mu      sync.Mutex
 	writer  *kv.Writer
 	machine *lifecycle.Machine
-	outputs lifecycle.Outputs
 	// broken means that the machine is part way through a record, or closed.
 	broken error
 }
@@ -57,17 +57,11 @@ func Open(market *topics.Market, dir string, fs vfs.FS) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replica{market: market, db: db, writer: db.NewWriter(), outboxes: map[protocol.Stream]*outbox{}}
-	for _, stream := range protocol.Streams {
-		r.outboxes[stream] = &outbox{stream: stream, filled: make(chan struct{}, 1)}
+	r := &Replica{market: market, db: db, writer: db.NewWriter(), spare: make(chan lifecycle.Outputs, 2)}
+	if r.machine, err = lifecycle.Open(store{r.writer}); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	if r.machine, err = lifecycle.Open(store{r.writer}); err == nil {
-		err = r.outboxes[protocol.StreamTransitions].open(db, r.machine.Transitions)
-	}
-	if err != nil {
-		_ = db.Close()
-		return nil, err
-	}
+	r.published.Store(r.machine.Transitions)
 	return r, nil
 }
 
@@ -79,7 +73,7 @@ func (r *Replica) Close() error {
 	return r.db.Close()
 }
 
-// Inspect lets read see the machine between two commits.
+// Inspect lets read see the machine between two records.
 func (r *Replica) Inspect(read func(*lifecycle.Machine, *state.Tx)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -92,28 +86,33 @@ func (r *Replica) Inspect(read func(*lifecycle.Machine, *state.Tx)) error {
 }
 
 // Published returns a number up to which transitions are in their topic.
-func (r *Replica) Published() uint64 { return r.outboxes[protocol.StreamTransitions].published.Load() }
+func (r *Replica) Published() uint64 { return r.published.Load() }
 
-// Run applies the journal and publishes until ctx ends or storage fails.
+// Run applies the journal and publishes until ctx ends or storage fails. Call it once.
 func (r *Replica) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for _, box := range r.outboxes {
-		group.Go(func() error { return box.publish(ctx, r.market, r.db) })
-	}
-	ahead := make(chan []*lifecycle.Record, 1)
+	ahead, steps := make(chan []*lifecycle.Record, 1), make(chan *step)
 	from := r.machine.Journal
 	group.Go(func() error {
 		defer close(ahead)
 		return r.read(ctx, from, ahead)
 	})
 	group.Go(func() error {
+		defer close(steps)
 		for records := range ahead {
-			if err := r.Apply(records); err != nil {
+			s, err := r.step(records)
+			if err != nil {
 				return err
+			}
+			select {
+			case steps <- s:
+			case <-ctx.Done():
+				return ctx.Err() // no later step may be committed without this one
 			}
 		}
 		return nil
 	})
+	group.Go(func() error { return r.publish(ctx, steps) })
 	return group.Wait()
 }
 
@@ -153,17 +152,26 @@ func (r *Replica) decode(ctx context.Context, from int64) ([]*lifecycle.Record, 
 	return records, decoders.Wait()
 }
 
-// Apply commits the state, the journal offset and the outputs in one write.
+// Apply applies records and commits the state, for a replica that never runs. It publishes nothing.
 func (r *Replica) Apply(records []*lifecycle.Record) error {
+	s, err := r.step(records)
+	if err != nil {
+		return err
+	}
+	defer r.recycle(s)
+	return s.writes.Commit()
+}
+
+func (r *Replica) step(records []*lifecycle.Record) (s *step, _ error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.broken == nil {
-		r.broken = r.apply(records)
+		s, r.broken = r.apply(records)
 	}
-	return r.broken
+	return s, r.broken
 }
 
-func (r *Replica) apply(records []*lifecycle.Record) error {
+func (r *Replica) apply(records []*lifecycle.Record) (*step, error) {
 	var keys []string
 	entries := 0
 	for _, record := range records {
@@ -171,35 +179,21 @@ func (r *Replica) apply(records []*lifecycle.Record) error {
 	}
 	defer r.market.Measure("apply", entries, time.Now())
 	if err := r.writer.Prefetch(keys); err != nil {
-		return err
+		return nil, err
 	}
-	// The lists are kept for their memory.
-	out := &r.outputs
-	*out = lifecycle.Outputs{Verdicts: out.Verdicts[:0], Transitions: out.Transitions[:0]}
+	s := new(step)
+	select {
+	case s.Outputs = <-r.spare:
+	default:
+	}
 	for _, record := range records {
-		if err := r.machine.Apply(record, out); err != nil {
-			return err
+		if err := r.machine.Apply(record, &s.Outputs); err != nil {
+			return nil, err
 		}
 	}
-	for _, why := range out.Ignored {
+	for _, why := range s.Ignored {
 		slog.Warn("ignored", "cause", why)
 	}
-	p := &r.machine.Progress
-	for _, err := range []error{
-		fill(r.writer, r.outboxes[protocol.StreamVerdicts], p.Verdicts, out.Verdicts),
-		fill(r.writer, r.outboxes[protocol.StreamTransitions], p.Transitions, out.Transitions),
-		fill(r.writer, r.outboxes[protocol.StreamRefusals], p.Refusals, out.Refusals),
-		fill(r.writer, r.outboxes[protocol.StreamNotices], p.Notices, out.Notices),
-	} {
-		if err != nil {
-			return err
-		}
-	}
-	if err := r.writer.Commit(); err != nil {
-		return err
-	}
-	for _, box := range r.outboxes {
-		box.wake()
-	}
-	return nil
+	s.writes = r.writer.Stage()
+	return s, nil
 }

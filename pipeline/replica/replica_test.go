@@ -63,7 +63,7 @@ func TestPublishedSurvivesARepeatAtTheEndOfTheTopic(t *testing.T) {
 	n := withoutTicks(t)
 	n.Send(n.Agreement(n.Terms(5))...)
 	want := progress(t, n.Replica).Transitions
-	markettest.Eventually(t, "the outbox to empty", func() bool { return n.Replica.Published() == want })
+	markettest.Eventually(t, "the transitions to be published", func() bool { return n.Replica.Published() == want })
 	transitions := n.Market.Output(protocol.StreamTransitions)
 	_, err := n.Market.Log.Append(n.Ctx, transitions, markettest.Records(t, n.Market.Log, transitions)[0])
 	markettest.Check(t, err)
