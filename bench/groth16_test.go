@@ -1,8 +1,6 @@
 package bench
 
 import (
-	"os/exec"
-	"path/filepath"
 	"testing"
 )
 
@@ -31,12 +29,7 @@ func TestGroth16WorkloadsGiveTheRightResults(t *testing.T) {
 }
 
 func BenchmarkSnarkjsCommand(b *testing.B) {
-	dir := b.TempDir()
-	program := filepath.Join(dir, "kvitto")
-	if out, err := exec.Command("go", "build", "-o", program, "../cmd/kvitto").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
-	ours, peer, err := SnarkjsCommandSides(program, dir, 2000, func(err error) { b.Fatal(err) })
+	ours, peer, err := SnarkjsCommandSides(string(build(b)), b.TempDir(), 2000, func(err error) { b.Fatal(err) })
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 
-	"example.com/kvitto/internal/items"
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/verifiers/merkle"
 	"example.com/kvitto/verifiers/rekor"
@@ -48,7 +47,7 @@ func (c *verifyRekorCmd) Run(ctx context.Context, out *console, verify *verifyCm
 		return err
 	}
 	return verify.run(ctx, out, verification{
-		files: c.Files, next: items.JSON, terms: c.Terms, key: trustedRoot,
+		files: c.Files, terms: c.Terms, key: trustedRoot,
 		want: protocol.Requirement{Format: rekor.Name, Program: c.Vkey, Statement: c.ExpectOutput},
 	})
 }

@@ -11,7 +11,7 @@ func Splitter(format string) items.Next {
 	switch format {
 	case protocol.FormatReceipt:
 		return receipts.Next
-	case "risc0", "sp1", "snarkjs", "gnark", "merkle", "reclaim":
+	case "risc0", "sp1", "snarkjs", "gnark", "merkle", "rekor", "reclaim":
 		return items.JSON
 	}
 	return items.Whole
