@@ -51,12 +51,12 @@ func (e *entry) rejection(err error) *protocol.Rejection {
 func (m *Machine) publish(r *Record, index int, out *Outputs) {
 	e, emitted := &r.entries[index], m.tx.Transitions
 	source, isTick := r.source(e), e.event.Body.Type() == protocol.TypeTick
-	// An event's ID opens its outcome, so other tasks' transitions do not name a private task's event.
+	// An event's ID opens its outcome, so only a private task's own private transitions name its events.
 	named := len(emitted)
 	if isTick {
 		named = 0
 	}
-	for named > 0 && emitted[0].Private && emitted[named-1].Task != e.event.Task {
+	for named > 0 && emitted[0].Private && (emitted[named-1].Task != e.event.Task || !emitted[named-1].Private) {
 		named--
 	}
 	for i := range emitted {

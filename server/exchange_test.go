@@ -137,8 +137,8 @@ func TestARoyaltyDoesNotOpenThePrivateLicenceThatCausedIt(t *testing.T) {
 	report := written(b.Buyer, &protocol.ReportRevenue{Licence: private, Amount: protocol.Unit}, "A secret windfall.")
 	ack := b.Send(report)
 
-	b.wantHidden(b.stranger, []string{secret, "windfall", private.String()}, "licences/"+parent.String())
-	b.wantHidden(b.judge, []string{secret, "windfall", private.String()}, "licences/"+parent.String())
+	b.wantHidden(b.stranger, []string{secret, "windfall", private.String(), report.ID.String()}, "licences/"+parent.String())
+	b.wantHidden(b.judge, []string{secret, "windfall", private.String(), report.ID.String()}, "licences/"+parent.String())
 	if again, err := b.Buyer.Client.Outcome(b.Ctx, report.ID, ack.Source); err != nil || again.Transitions[0].Change != protocol.ChangeRevenueReported {
 		t.Errorf("the sender's outcome is %+v, %v", again, err)
 	}

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -88,7 +90,12 @@ func main() {
 
 func run(out *console) error {
 	var cli commands
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
 	parser := kong.Must(&cli,
+		kong.IgnoreFields(otherCommands(args)...),
 		kong.Name("kvitto"),
 		kong.Description("Pay for work that was verifiably done.\n\nExit status: 0 all passed, 1 some verdict was not a pass, 2 the command could not run."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
@@ -99,10 +106,6 @@ func run(out *console) error {
 		},
 	)
 	kongplete.Complete(parser)
-	args := os.Args[1:]
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
 	command, err := parser.Parse(args)
 	if err != nil {
 		return fmt.Errorf("%w (see --help)", err)
@@ -114,4 +117,25 @@ func run(out *console) error {
 	out.json = cli.JSON
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(out)
+}
+
+// otherCommands matches every command but the one that args name, if they name one.
+// Reflecting on them all would double the time to start.
+func otherCommands(args []string) []string {
+	first := slices.IndexFunc(args, func(arg string) bool { return arg != "--json" })
+	var others []string
+	named := false
+	for field := range reflect.TypeFor[commands]().Fields() {
+		if _, isCommand := field.Tag.Lookup("cmd"); !isCommand {
+			continue
+		} else if first >= 0 && strings.ToLower(field.Name) == args[first] {
+			named = true
+		} else {
+			others = append(others, field.Name)
+		}
+	}
+	if !named {
+		return nil
+	}
+	return []string{`^commands\.(` + strings.Join(others, "|") + `)$`}
 }

@@ -125,12 +125,9 @@ func (v *View) Outcome(ctx context.Context, event protocol.Digest, source protoc
 }
 
 // Guarded reports whether an outcome's event has an ID that gets out to people who may
-// not see the event: a task's terms name its request for a route, and a public
-// royalty the private licence's event that caused it.
+// not see the event: a task's terms name its request for a route.
 func Guarded(ack *client.Ack) bool {
-	public := func(t protocol.Transition) bool { return !t.Private }
-	all := ack.Transitions
-	return len(all) > 0 && (all[0].Change == protocol.ChangeRouteAsked || all[0].Private && slices.ContainsFunc(all, public))
+	return len(ack.Transitions) > 0 && ack.Transitions[0].Change == protocol.ChangeRouteAsked
 }
 
 // Last returns the number of a stream's latest output.
