@@ -106,6 +106,35 @@ func TestEntriesAndBidsAreSealed(t *testing.T) {
 	}
 }
 
+func TestAFailedEntryStaysSealed(t *testing.T) {
+	b := newBazaar(t, "gateway", "worker", "replica")
+	work := func(l *protocol.Listing) {
+		l.Terms.Evidence, l.Terms.Deliverable.Inline, l.Terms.Acceptance = nil, true, `deliverable.text == "right"`
+	}
+	chosen, choosing := b.listing(protocol.KindBounty, func(l *protocol.Listing) { work(l); l.Winner, l.Open = protocol.WinnerChoice, 1 })
+	arbitrated, arbitrating := b.listing(protocol.KindBounty, func(l *protocol.Listing) { work(l); l.Terms.Arbiters = []string{"judge"} })
+	b.Send(choosing, arbitrating)
+	enter := func(bounty *protocol.Listing, agent *client.Agent, text string) protocol.TaskID {
+		entry := bounty.TermsFor(protocol.Answer{Agent: agent.Name, Salt: rand.Text()})
+		submit, attachment := (&client.Work{Deliverable: []byte(text)}).Submit(entry, 1)
+		b.Send(offer(agent, entry), agent.Sign(entry.TaskID(), submit, attachment))
+		return entry.TaskID()
+	}
+	shown := map[protocol.TaskID]bool{
+		enter(chosen, b.Seller, secret): false, enter(chosen, b.stranger, "right"): true,
+		enter(arbitrated, b.Seller, secret): false, enter(arbitrated, b.stranger, "right"): true,
+	}
+	b.Config.Roles = nil
+	b.Restart()
+	_, err := b.Client.AwaitListing(b.Ctx, chosen.ID(), func(l *client.Listing) bool { return l.Window == protocol.WindowChoice })
+	markettest.Check(t, err)
+	for id, want := range shown {
+		if work, err := b.Buyer.Client.Deliverable(b.Ctx, id); (err == nil) != want {
+			t.Errorf("the poster got %+v, %v", work, err)
+		}
+	}
+}
+
 func TestNoPublicEventNamesAPrivateHireOrEntry(t *testing.T) {
 	b := newBazaar(t, "gateway", "worker", "replica") // time stands still until the entry is in
 	service, offering := b.listing(protocol.KindService, func(*protocol.Listing) {})

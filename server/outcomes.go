@@ -3,7 +3,6 @@ package server
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -27,7 +26,7 @@ func Outcomes(ctx context.Context, market topics.Set, progress func(done, total 
 						continue
 					}
 					closed = append(closed, protocol.Transition{})
-					if err := json.Unmarshal(output.JSON, &closed[len(closed)-1]); err != nil {
+					if err := output.Decode(&closed[len(closed)-1]); err != nil {
 						return fmt.Errorf("transition %d: %w", output.Seq, err)
 					}
 				}

@@ -130,7 +130,7 @@ func otherCommands(args []string) []string {
 			continue
 		} else if first >= 0 && strings.ToLower(field.Name) == args[first] {
 			named = true
-		} else {
+		} else if field.Name != "Serve" { // other commands read its file of flags
 			others = append(others, field.Name)
 		}
 	}

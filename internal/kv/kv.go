@@ -21,8 +21,8 @@ const stampKey = "\xffstamp"
 
 // Open opens the store in dir. The stamp names its format and its market: a
 // store with another is refused.
-func Open(dir string, fs vfs.FS, stamp string) (*DB, error) {
-	db, err := pebbledb.Open(dir, fs)
+func Open(dir string, fs vfs.FS, stamp string, tuning ...func(*pebble.Options)) (*DB, error) {
+	db, err := pebbledb.Open(dir, fs, tuning...)
 	if err != nil {
 		return nil, err
 	}

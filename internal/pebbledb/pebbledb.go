@@ -50,7 +50,7 @@ func Open(dir string, fs vfs.FS, tuning ...func(*pebble.Options)) (*pebble.DB, e
 	return db, nil
 }
 
-// AppendOnly tunes a store whose large values are never replaced. They are
+// AppendOnly tunes a store whose large values are seldom or never replaced. They are
 // written once, to blob files, and compactions move only their keys.
 func AppendOnly(o *pebble.Options) {
 	o.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {

@@ -2,9 +2,12 @@ package simulation
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"testing"
 
+	"example.com/kvitto/pipeline/eventlog/topics"
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/protocol/merkle"
 	"example.com/kvitto/verifiers/casefile"
@@ -49,6 +52,18 @@ func (w *world) checkCases() {
 		w.check(err)
 		if report := casefile.Check(w.worker.Verifier, data, w.machine.Market); d.State.Closed() != (report.Result == protocol.Pass) || report.Result == protocol.Invalid {
 			w.check(fmt.Errorf("the case file of a task that is %s is judged %s: %v", d.State, report.Result, report.Reasons))
+		}
+	}
+}
+
+// checkDecoding holds the services' fast reader of outputs to encoding/json.
+func (w *world) checkDecoding() {
+	for i := range w.story {
+		var fast, standard protocol.Transition
+		text, err := json.Marshal(&w.story[i])
+		w.check(errors.Join(err, topics.Output{JSON: text}.Decode(&fast), json.Unmarshal(text, &standard)))
+		if !reflect.DeepEqual(fast, standard) {
+			w.check(fmt.Errorf("%s was read as %+v", text, fast))
 		}
 	}
 }

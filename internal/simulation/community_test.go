@@ -43,6 +43,7 @@ func TestSimulationWithCommunities(t *testing.T) {
 			}
 		}
 		s.finish()
+		s.checkDecoding()
 	}
 	for _, change := range []protocol.Change{
 		protocol.ChangeFounded, protocol.ChangeRechartered, protocol.ChangeInvited, protocol.ChangeExpelled, protocol.ChangeJoined, protocol.ChangeLeft,

@@ -27,6 +27,7 @@ func TestSimulation(t *testing.T) {
 			c.step()
 		}
 		c.finish()
+		c.checkDecoding()
 	}
 	t.Log(changes)
 	for _, change := range []protocol.Change{

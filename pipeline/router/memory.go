@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -109,7 +108,7 @@ func (m *Memory) catchUp(ctx context.Context, market *topics.Market, until uint6
 		for _, output := range outputs {
 			if slices.ContainsFunc(telling, func(mark []byte) bool { return bytes.Contains(output.JSON, mark) }) {
 				var t protocol.Transition
-				if err := json.Unmarshal(output.JSON, &t); err != nil {
+				if err := output.Decode(&t); err != nil {
 					return fmt.Errorf("transition %d: %w", output.Seq, err)
 				}
 				m.Hear(&t)

@@ -3,7 +3,6 @@ package view
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"math"
 	"slices"
@@ -130,7 +129,7 @@ func (v *View) Postings(viewer Viewer, after uint64) (*client.Postings, error) {
 	last, err := v.scan(protocol.StreamTransitions, after, func(readers audience, output topics.Output) {
 		var t protocol.Transition
 		if readers.concerns(viewer) && bytes.Contains(output.JSON, []byte(`"postings"`)) {
-			damage = errors.Join(damage, json.Unmarshal(output.JSON, &t))
+			damage = errors.Join(damage, output.Decode(&t))
 		}
 		for _, p := range t.Postings {
 			if (audience{names: []string{p.From.Holder(), p.To.Holder()}}).concerns(viewer) {

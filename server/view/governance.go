@@ -81,7 +81,7 @@ var concerns = map[protocol.Change]client.Concern{
 
 func (s *survey) transition(readers audience, output topics.Output) {
 	var t protocol.Transition
-	s.note(json.Unmarshal(output.JSON, &t))
+	s.note(output.Decode(&t))
 	raise := func(readers audience, flags ...client.Flag) {
 		for _, flag := range flags {
 			flag.Transition, flag.At, flag.Task = t.Seq, t.At, t.Task
@@ -106,7 +106,7 @@ func (s *survey) refusal(readers audience, output topics.Output) {
 		return
 	}
 	var r protocol.Refusal
-	if s.note(json.Unmarshal(output.JSON, &r)); r.Reason.Code == protocol.CodeIllegible || r.Reason.Code == protocol.CodeFutharkRequired {
+	if s.note(output.Decode(&r)); r.Reason.Code == protocol.CodeIllegible || r.Reason.Code == protocol.CodeFutharkRequired {
 		s.raise(readers, client.Flag{Refusal: r.Seq, Concern: client.ConcernRefused, Agent: r.Sender, Detail: r.Reason.Detail + "."})
 	}
 }
@@ -140,7 +140,7 @@ func (v *View) Flags(ctx context.Context, viewer Viewer) ([]client.Flag, error) 
 	slices.Reverse(shown)
 	flags := make([]client.Flag, min(len(shown), pageFlags))
 	for i := range flags {
-		err = cmp.Or(err, json.Unmarshal(shown[i].JSON, &flags[i]))
+		err = cmp.Or(err, shown[i].Decode(&flags[i]))
 	}
 	return flags, err
 }

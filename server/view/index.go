@@ -1,7 +1,6 @@
 package view
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -60,12 +59,12 @@ func (u *update) index(stream protocol.Stream, output topics.Output) (err error)
 	switch stream {
 	case protocol.StreamTransitions:
 		var t protocol.Transition
-		if err = json.Unmarshal(output.JSON, &t); err == nil {
+		if err = output.Decode(&t); err == nil {
 			readers, err = audienceOf(&t), u.transition(&t)
 		}
 	case protocol.StreamRefusals:
 		var r protocol.Refusal
-		err = json.Unmarshal(output.JSON, &r)
+		err = output.Decode(&r)
 		u.announce(refusalKey(r.Source), r.Seq)
 		readers.names = []string{r.Sender}
 		count(&u.tally.Refusals, r.Reason.Code, 1)
@@ -78,7 +77,7 @@ func (u *update) index(stream protocol.Stream, output topics.Output) (err error)
 			Verdict protocol.Result
 			Reasons []protocol.Reason
 		}
-		err = json.Unmarshal(output.JSON, &v)
+		err = output.Decode(&v)
 		u.tallyVerdict(v.Verdict, v.Reasons)
 		readers = partiesOf(v.Private, v.Client, v.Provider, v.Judges).in(v.Venue)
 		u.wake = append(u.wake, outputKey(stream, output.Seq))

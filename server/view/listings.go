@@ -188,13 +188,19 @@ func (v *View) Listing(viewer Viewer, id protocol.ListingID) (*client.Listing, e
 func (v *View) sealed(viewer Viewer, history []*protocol.Transition) error {
 	terms, last := history[0].Terms, history[len(history)-1]
 	won := func(t *protocol.Transition) bool { return t.Change == protocol.ChangeWon }
-	mayDispute := len(terms.Arbiters) > 0 && (last.Window == protocol.WindowChallenge || last.State == protocol.StateDisputed)
+	var share protocol.Share
+	for _, t := range history {
+		if t.Share != nil {
+			share = *t.Share
+		}
+	}
+	mayDispute := len(terms.Arbiters) > 0 && (last.Window == protocol.WindowChallenge && share > protocol.Refund || last.State == protocol.StateDisputed)
 	if !terms.Competes() || viewer != Viewer(terms.Client) || slices.Contains(last.Judges, terms.Client) || mayDispute || slices.ContainsFunc(history, won) {
 		return nil
 	}
 	bounty, err := load[client.ListingSummary](v.db, listingKey(terms.Origin.Listing))
-	if err == nil && bounty.Window != protocol.WindowChoice {
-		err = protocol.Reasonf(protocol.CodeNotAuthorised, "an entry's work is sealed from the poster until it has won, or the poster is to choose")
+	if err == nil && (bounty.Window != protocol.WindowChoice || last.Window != protocol.WindowAward) {
+		err = protocol.Reasonf(protocol.CodeNotAuthorised, "an entry's work is sealed from the poster until it has won, or has qualified and the poster is to choose")
 	}
 	return err
 }

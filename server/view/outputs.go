@@ -2,7 +2,6 @@ package view
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -30,7 +29,7 @@ func output[T any](v *View, stream protocol.Stream, seq uint64) (*T, error) {
 		return nil, err
 	}
 	value := new(T)
-	return value, json.Unmarshal(text, value)
+	return value, topics.Output{JSON: text}.Decode(value)
 }
 
 func (v *View) transition(seq uint64) (*protocol.Transition, error) {

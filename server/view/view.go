@@ -15,6 +15,7 @@ import (
 
 	"example.com/kvitto/client"
 	"example.com/kvitto/internal/kv"
+	"example.com/kvitto/internal/pebbledb"
 	"example.com/kvitto/pipeline/eventlog/topics"
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/reputation"
@@ -41,7 +42,7 @@ type View struct {
 
 // Open continues from the view in dir. A nil fs means the disk.
 func Open(market *topics.Market, dir string, fs vfs.FS) (*View, error) {
-	db, err := kv.Open(dir, fs, fmt.Sprintf("view, format 1, of market %v", market.Market))
+	db, err := kv.Open(dir, fs, fmt.Sprintf("view, format 1, of market %v", market.Market), pebbledb.AppendOnly)
 	if err != nil {
 		return nil, err
 	}
