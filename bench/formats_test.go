@@ -21,6 +21,7 @@ import (
 	"example.com/kvitto/internal/yamlfile"
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/receipts"
+	"example.com/kvitto/server"
 	"example.com/kvitto/verifiers"
 	"example.com/kvitto/verifiers/attestation"
 	"example.com/kvitto/verifiers/gnark"
@@ -122,7 +123,9 @@ var piles = []struct {
 	{"snarkjs", 5000, snarkjsPile},
 	{"gnark, groth16", 5000, gnarkPile(groth16BN254)},
 	{"gnark, plonk", 2000, gnarkPile(plonkBN254)},
-	{"risc0", 5000, published("risc0/v3.0-simple/receipt.json", nil)},
+	{"risc0", 5000, published("risc0/v3.0-simple/receipt.json", func(p *pile, _ func(string) string, _ func(string) []byte) {
+		p.flags = "--allow-version 3.0"
+	})},
 	{"sp1, groth16", 5000, published("sp1/v6.1.0-groth16-ibc-update-client/proof.json", nil)},
 	{"sp1, plonk", 5000, published("sp1/v6.1.0-plonk-ibc-update-client/proof.json", nil)},
 	{"merkle", 20_000, published("merkle/openzeppelin-sorted/tree.json", nil)},
@@ -145,7 +148,7 @@ var piles = []struct {
 
 // BenchmarkFormats times every format through the library, the command and HTTP, on all cores.
 func BenchmarkFormats(b *testing.B) {
-	kvitto, gateway := build(b), markettest.New(b).URL
+	kvitto, gateway := build(b), markettest.NewWith(b, server.Config{Settings: protocol.Settings{Trust: oldReceipts}}).URL
 	for _, kind := range piles {
 		b.Run(kind.name, func(b *testing.B) {
 			p := kind.make(b, kind.large)
@@ -179,7 +182,7 @@ func (p *pile) library(b *testing.B) func(*testing.B) {
 	})
 	verifier := standard.Verifier()
 	return func(b *testing.B) {
-		markettest.Check(b, verifiers.Stream(b.Context(), verifier, protocol.Trust{}, runtime.GOMAXPROCS(0), slices.All(cases), func(_ []int, verdicts []protocol.Verdict) error {
+		markettest.Check(b, verifiers.Stream(b.Context(), verifier, oldReceipts, runtime.GOMAXPROCS(0), slices.All(cases), func(_ []int, verdicts []protocol.Verdict) error {
 			for _, verdict := range verdicts {
 				if verdict.Result != protocol.Pass {
 					return &verdict.Reasons[0]

@@ -144,9 +144,12 @@ func (w GnarkWorkload) makeCases() ([]*gnarkCase, error) {
 	return cases, nil
 }
 
+// oldReceipts lets the published receipts of RISC Zero be timed. They cost what newer ones do.
+var oldReceipts = protocol.Trust{AllowVersions: []string{"risc0/3.0"}}
+
 // passFormat reports which cases a format passes.
 func passFormat[Case any](format evidence.Format, cases []Case, item func(Case) evidence.Item) (passed []bool) {
-	for _, finding := range format.Verify(protocol.Trust{}, itemsOf(cases, item)) {
+	for _, finding := range format.Verify(oldReceipts, itemsOf(cases, item)) {
 		passed = append(passed, finding.Result == protocol.Pass)
 	}
 	return passed

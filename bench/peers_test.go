@@ -49,8 +49,9 @@ func foreign(b *testing.B, key []byte, items [][]byte, passing int, command ...s
 }
 
 // raceFormat races a format, from its JSON, against a peer. Both must refuse the
-// last item, which Kvitto is given once, outside the timing.
-func raceFormat(b *testing.B, format evidence.Format, key []byte, items [][]byte, command ...string) {
+// last item, which Kvitto is given once, outside the timing. No peer has a batch mode,
+// and some take long, so they get a sample.
+func raceFormat(b *testing.B, format evidence.Format, key []byte, items [][]byte, sample int, command ...string) {
 	verify := func(items [][]byte) []bool {
 		return passFormat(format, items, func(data []byte) evidence.Item { return evidence.Item{Data: data, Key: key} })
 	}
@@ -62,7 +63,7 @@ func raceFormat(b *testing.B, format evidence.Format, key []byte, items [][]byte
 		if slices.Contains(verify(valid), false) {
 			b.Fatal("a valid proof was refused")
 		}
-	}}, foreign(b, key, items, len(valid), command...))
+	}}, foreign(b, key, items[len(items)-sample:], sample-1, command...))
 }
 
 // variations returns copies of a published proof, and then one for another statement.
@@ -108,16 +109,16 @@ func BenchmarkPeers(b *testing.B) {
 			made, err := prover.Many(bulk + 1)
 			markettest.Check(b, err)
 			made[bulk].Inputs = made[0].Inputs
-			raceFormat(b, snarkjs.New(), prover.KeyJSON, itemsOf(made, proofs.Proof.JSON), command...)
+			raceFormat(b, snarkjs.New(), prover.KeyJSON, itemsOf(made, proofs.Proof.JSON), 256, command...)
 		})
 	}
 	b.Run("risc0", func(b *testing.B) {
-		raceFormat(b, risc0.New(), nil, variations(b, bulk, "seal", "journal", "risc0", "v3.0-simple", "receipt.json"), rustPeers, "risc0")
+		raceFormat(b, risc0.New(), nil, variations(b, bulk, "seal", "journal", "risc0", "v3.0-simple", "receipt.json"), 256, rustPeers, "risc0")
 	})
 	for _, system := range []string{"groth16", "plonk"} {
 		b.Run("sp1-"+system, func(b *testing.B) {
 			items := variations(b, bulk, "proof", "publicValues", "sp1", "v6.1.0-"+system+"-ibc-update-client", "proof.json")
-			raceFormat(b, sp1.New(), nil, items, rustPeers, "sp1-"+system)
+			raceFormat(b, sp1.New(), nil, items, 16, rustPeers, "sp1-"+system)
 		})
 	}
 	for _, keys := range []int{bulk, 16} {

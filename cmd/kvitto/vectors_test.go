@@ -75,11 +75,8 @@ func eachCase(t *testing.T, format string, visit func(t *testing.T, dir string, 
 func TestRisc0Vectors(t *testing.T) {
 	const pass, invalid = protocol.Pass, protocol.Invalid
 	eachCase(t, "risc0", func(t *testing.T, dir string, about map[string]any, read func(string) []byte) {
-		byDefault, version := protocol.Unsupported, about["version"].(string)
-		if version == "2.2" || version == "3.0" {
-			byDefault = pass
-		}
-		wantVerdicts(t, nil, []string{"risc0", filepath.Join(dir, "receipt.json")}, byDefault)
+		version := about["version"].(string)
+		wantVerdicts(t, nil, []string{"risc0", filepath.Join(dir, "receipt.json")}, protocol.Unsupported) // every vector has the forgeable circuit
 		receipt, allowed := read("receipt.json"), []string{"risc0", "--allow-version", version, "-"}
 		var stream []byte
 		for _, field := range []string{"seal", "image_id", "journal"} {

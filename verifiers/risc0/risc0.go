@@ -1,7 +1,7 @@
 // Package risc0 checks the Groth16 receipts of the RISC Zero zkVM.
 //
 // An item's Data is an object with "seal", "image_id" and "journal" in
-// hexadecimal, or the JSON of RISC Zero's own receipt type. The verifying key is
+// hexadecimal, or the JSON of RISC Zero's own receipt type. The verifying keys are
 // built in. docs/proofs.md lists the versions, rules and facts.
 package risc0
 
@@ -55,5 +55,5 @@ func read(trust protocol.Trust, item *evidence.Item, draft *evidence.Finding) (n
 		return none, reason
 	}
 	draft.Facts = map[string]any{"version": r.version.name, "image_id": r.imageID.String(), "journal": r.journal, "output": output}
-	return groth16.Item{Key: preparedKey(), Proof: proof, Inputs: r.version.publicInputs(claimDigest(r.imageID, r.journal))}, nil
+	return groth16.Item{Key: r.version.key.prepared(), Proof: proof, Inputs: r.version.publicInputs(claimDigest(r.imageID, r.journal))}, nil
 }

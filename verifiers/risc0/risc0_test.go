@@ -50,17 +50,28 @@ func receiptFiles(t testing.TB) (files [][2]string) {
 
 func TestConstantsAreThePublishedOnes(t *testing.T) {
 	published := readVector[struct{ Versions []map[string]string }](t, "params", "versions.json").Versions
-	if len(published) != len(versions()) {
-		t.Fatalf("got %d versions, want %d", len(versions()), len(published))
-	}
 	// The selector is a hash over the verifying key, so it vouches for that too.
-	for i, v := range versions() {
-		p := published[i]
-		got := fmt.Sprintf("%s 0x%x 0x%v 0x%x %t", v.name, v.parameters[:selectorSize], v.controlRoot, v.controlID, v.objection == "")
-		want := fmt.Sprintln(p["version"], p["selector"], p["control_root"], p["bn254_control_id"], p["upstream_status_2026_01"] == "active")
-		if got+"\n" != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+	for _, p := range published {
+		v, reason := findVersion(zkvm.Constant(p["selector"][2:]))
+		if reason != nil {
+			t.Fatal(reason)
 		}
+		if got, want := fmt.Sprintf("%s 0x%v 0x%x\n", v.name, v.controlRoot, v.controlID), fmt.Sprintln(p["version"], p["control_root"], p["bn254_control_id"]); got != want {
+			t.Errorf("got  %swant %s", got, want)
+		}
+	}
+}
+
+// The digest is the one that the crate risc0-zkvm 3.1.0 tests its own parameters against.
+func TestOnlyTheRepairedCircuitIsAcceptedByDefault(t *testing.T) {
+	var accepted []string
+	for _, v := range versions() {
+		if v.objection == "" {
+			accepted = append(accepted, fmt.Sprint(v.name, " ", v.parameters, " ", v.key.prepared().Forgeable()))
+		}
+	}
+	if want := "3.1 e71e6620a834f4d8dc1998476b865a9a6437a14474f9442cf8664f9ec22a5eee false"; !slices.Equal(accepted, []string{want}) {
+		t.Errorf("got %v", accepted)
 	}
 }
 
@@ -71,10 +82,7 @@ func TestVectorsAndTheirTwins(t *testing.T) {
 			version := readVector[map[string]string](t, file[0], "case.json")["version"]
 			fields := readVector[map[string]string](t, file[0], "receipt.json")
 
-			byDefault, exceptions := "pass", []string(nil)
-			if version != "2.2" && version != "3.0" {
-				byDefault, exceptions = "unsupported: unsupported_version at version", []string{"risc0/" + version}
-			}
+			byDefault, exceptions := "unsupported: unsupported_version at version", []string{"risc0/" + version}
 			others := allVersions()
 			others.AllowVersions = slices.DeleteFunc(others.AllowVersions, func(e string) bool { return e == "risc0/"+version })
 			for _, trust := range []protocol.Trust{{}, others} {
@@ -141,7 +149,7 @@ func TestPinsAndTaskBinding(t *testing.T) {
 		{"empty statement", want{Statement: "0x"}, nil, "invalid: wrong_output at journal", "", "proof", nil},
 		{"broken statement", want{Statement: statement + "z"}, nil, "invalid: wrong_output at journal", "", "proof", nil},
 	} {
-		f := verify(protocol.Trust{}, evidence.Item{Data: data, Want: c.want, Task: c.task})
+		f := verify(allVersions(), evidence.Item{Data: data, Want: c.want, Task: c.task})
 		output, _ := f.Facts["output"].([]byte)
 		if formattest.Summary(t, f) != c.summary || !bytes.Equal(output, c.output) ||
 			strings.Join(f.Checked, ", ") != c.checked || strings.Join(f.NotChecked, ", ") != c.notChecked {
@@ -157,19 +165,19 @@ func hexReceipt(seal string) string {
 var refusals = []struct{ data, want, mentions string }{
 	{hexReceipt("0xffffffff00"), "unsupported: unsupported_format at seal", "fake seal"},
 	{hexReceipt("0x242f9d5b00"), "unsupported: unsupported_format at seal", "set-inclusion"},
-	{hexReceipt("0x01020304"), "unsupported: unsupported_version at version", "2.2 and 3.0"},
+	{hexReceipt("0x01020304"), "unsupported: unsupported_version at version", "RISC Zero 3.1 are"},
 	{hexReceipt("0x9f39696c"), "unsupported: unsupported_version at version", "GHSA-g3qg-6746-3mg9"},
 	{`{"inner":{"Fake":{"claim":{}}},"journal":{"bytes":[]}}`, "unsupported: unsupported_format at inner", "fake receipt"},
 	{`{"inner":{"Succinct":{"seal":[70000]}},"journal":{"bytes":[]}}`, "unsupported: unsupported_format at inner", "STARK"},
-	{`{"inner":{"Composite":{"segments":[]}},"journal":{"bytes":[]}}`, "unsupported: unsupported_format at inner", "2.2 and 3.0"},
-	{hexReceipt("0x73c457ba" + strings.Repeat("00", 256)), "invalid: bad_point at proof.a", "infinity"},
-	{hexReceipt("0x73c457ba" + strings.Repeat("ff", 256)), "invalid: bad_point at proof.a", "modulus"},
-	{hexReceipt("0x73c457ba" + strings.Repeat("00", 255)), "invalid: malformed at proof", "256 bytes"},
-	{hexReceipt("0x73c457ba" + strings.Repeat("00", 257)), "invalid: malformed at proof", "256 bytes"},
+	{`{"inner":{"Composite":{"segments":[]}},"journal":{"bytes":[]}}`, "unsupported: unsupported_format at inner", "RISC Zero 3.1 are"},
+	{hexReceipt("0xe71e6620" + strings.Repeat("00", 256)), "invalid: bad_point at proof.a", "infinity"},
+	{hexReceipt("0xe71e6620" + strings.Repeat("ff", 256)), "invalid: bad_point at proof.a", "modulus"},
+	{hexReceipt("0xe71e6620" + strings.Repeat("00", 255)), "invalid: malformed at proof", "256 bytes"},
+	{hexReceipt("0xe71e6620" + strings.Repeat("00", 257)), "invalid: malformed at proof", "256 bytes"},
 	{hexReceipt("0x73c4"), "invalid: malformed at seal", ""},
 	{hexReceipt("seal"), "invalid: malformed at seal", ""},
-	{`{"seal":"0x73c457ba","image_id":"0x01","journal":""}`, "invalid: malformed at receipt/image_id", ""},
-	{`{"seal":"0x73c457ba","inner":{}}`, "invalid: malformed at receipt", "mixes"},
+	{`{"seal":"0xe71e6620","image_id":"0x01","journal":""}`, "invalid: malformed at receipt/image_id", ""},
+	{`{"seal":"0xe71e6620","inner":{}}`, "invalid: malformed at receipt", "mixes"},
 	{`{"journal":"01","Journal":"02"}`, "invalid: malformed at receipt/Journal", "twice"},
 	{`{"journal":{"bytes":[1],"Bytes":[2]}}`, "invalid: malformed at receipt/journal/Bytes", "twice"},
 	{"\ufeff" + hexReceipt("0x9f39696c"), "unsupported: unsupported_version at version", "2.0"},
