@@ -25,7 +25,7 @@ func SEVSNP(e Enclave, change func(report []byte)) Attestation {
 	vcek := e.certify(ask, "SEV-VCEK", elliptic.P384(), false, extensions...)
 
 	report, tcb := make([]byte, 0x4a0), []byte{version, version, 0, 0, 0, 0, version, version}
-	for offset, field := range map[int][]byte{0: {3}, 0x0a: {3}, 0x34: {1}, 0x50: e.Data, 0x90: e.register(), 0x180: tcb, 0x1a0: chip, 0x1f0: tcb} {
+	for offset, field := range map[int][]byte{0: {3}, 0x0a: {3}, 0x34: {1}, 0x50: e.Data, 0x90: e.register(), 0x180: tcb, 0x188: {0x19, 0x11, 1}, 0x1a0: chip, 0x1f0: tcb} {
 		copy(report[offset:], field)
 	}
 	change(report)

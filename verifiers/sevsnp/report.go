@@ -34,7 +34,8 @@ type report struct {
 	IDKey, AuthorKey  [48]byte
 	_                 [64]byte // report IDs
 	ReportedTCB       [8]byte
-	_                 [24]byte // CPUID
+	CPUID             [3]byte // family, model and stepping, from version 3 on
+	_                 [21]byte
 	ChipID            [64]byte
 	_                 [16]byte // committed TCB, firmware builds
 	LaunchTCB         [8]byte

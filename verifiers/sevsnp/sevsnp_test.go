@@ -2,6 +2,7 @@ package sevsnp
 
 import (
 	"testing"
+	"time"
 
 	"example.com/kvitto/internal/testauthority"
 	"example.com/kvitto/protocol"
@@ -26,8 +27,11 @@ func TestSignedReportsThatAreRefused(t *testing.T) {
 		"claims no key":     {0x48, 28, "invalid: bad_certificate at certificate"},
 		"overstates TCB":    {0x186, 101, "invalid: bad_certificate at certificate"},
 		"another chip":      {0x1df, 0, "invalid: bad_certificate at certificate"},
-		"launched at floor": {0x1f6, 0x1b, "pass"},
-		"launched below":    {0x1f6, 0x1a, "invalid: tcb_out_of_date at tcb"},
+		"launched at floor": {0x1f6, 0x1e, "pass"},
+		"launched below":    {0x1f6, 0x1d, "invalid: tcb_out_of_date at tcb"},
+		"least microcode":   {0x1f7, 0x56, "pass"},
+		"old microcode":     {0x1f7, 0x55, "invalid: tcb_out_of_date at tcb"},
+		"unlisted stepping": {0x18a, 0, "invalid: tcb_out_of_date at tcb"},
 	} {
 		a := testauthority.SEVSNP(attestationtest.Enclave, func(report []byte) { report[c.offset] = c.value })
 		if got := formattest.Summary(t, attestationtest.Find(New(), a)); got != c.want {
@@ -49,11 +53,15 @@ func TestOnlyVMPLZeroSpeaksForTheMeasurement(t *testing.T) {
 }
 
 func TestRealFirmwareFallsOutOfDate(t *testing.T) {
-	files, _ := attestationtest.Real(t, New(), "azure-genoa")
-	for at, want := range map[protocol.Time]string{protocol.TimeOf(sb3020) - 1: "pass", protocol.TimeOf(sb3020): "invalid: tcb_out_of_date at tcb"} {
-		item := evidence.Item{Data: files["report.bin"], Key: files.Bytes(), Want: protocol.Requirement{At: at}}
-		if got := formattest.Summary(t, New().Verify(protocol.Trust{}, []evidence.Item{item})[0]); got != want {
-			t.Errorf("at %v: %s", at, got)
+	// The last two have just the microcode that their models need, so that only their firmware is refused.
+	for name, since := range map[string]time.Time{"azure-genoa": sb3020, "lunal-genoa-v5": sb3059, "microsoft-turin": sb3059} {
+		files, _ := attestationtest.Real(t, New(), name)
+		for at, want := range map[protocol.Time]string{protocol.TimeOf(since) - 1: "pass", protocol.TimeOf(since): "invalid: tcb_out_of_date at tcb"} {
+			item := evidence.Item{Data: files["report.bin"], Key: files.Bytes(), Want: protocol.Requirement{At: at}}
+			finding := New().Verify(protocol.Trust{}, []evidence.Item{item})[0]
+			if got := formattest.Summary(t, finding); got != want || len(finding.Reasons) > 1 {
+				t.Errorf("%s at %v: %s, with %v", name, at, got, finding.Reasons)
+			}
 		}
 	}
 }
