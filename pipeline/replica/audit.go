@@ -47,11 +47,11 @@ func Replay(ctx context.Context, market *topics.Market, scratch string, stored *
 	// The outputs are measured first, so that the journal holds the causes of them all.
 	published := map[protocol.Stream]nextOutput{}
 	for _, stream := range protocol.Streams {
-		last, err := market.Last(ctx, stream)
+		_, end, err := market.Log.Bounds(ctx, market.Output(stream))
 		if err != nil {
 			return nil, err
 		}
-		next, stop := iter.Pull2(outputsUpTo(ctx, market, stream, last))
+		next, stop := iter.Pull2(outputsBefore(ctx, market, stream, end))
 		defer stop()
 		published[stream] = next
 	}
@@ -146,21 +146,19 @@ func (r *Replica) catchUp(ctx context.Context, end int64, check func(*step) erro
 
 type nextOutput = func() (topics.Output, error, bool)
 
-func outputsUpTo(ctx context.Context, market *topics.Market, stream protocol.Stream, last uint64) iter.Seq2[topics.Output, error] {
+// outputsBefore goes by offset, since a topic may end in a repeat of an early number.
+func outputsBefore(ctx context.Context, market *topics.Market, stream protocol.Stream, end int64) iter.Seq2[topics.Output, error] {
 	return func(yield func(topics.Output, error) bool) {
-		if last == 0 {
-			return
-		}
 		done := errors.New("read")
-		err := market.Follow(ctx, stream, 0, func(outputs []topics.Output) error {
+		err := market.Before(ctx, stream, end, func(outputs []topics.Output) error {
 			for _, output := range outputs {
-				if !yield(output, nil) || output.Seq == last {
+				if !yield(output, nil) {
 					return done
 				}
 			}
 			return nil
 		})
-		if !errors.Is(err, done) {
+		if err != nil && !errors.Is(err, done) {
 			yield(topics.Output{}, err)
 		}
 	}

@@ -47,6 +47,26 @@ func encode[T any](all []T, after uint64, seq func(*T) uint64) (outputs []topics
 	return outputs, nil
 }
 
+// checkTopics refuses a state that is ahead of its outputs. Publishing on from it
+// would leave a gap in a topic, which stops every reader and cannot be filled later.
+func (r *Replica) checkTopics(ctx context.Context) error {
+	m := r.machine
+	for stream, made := range map[protocol.Stream]uint64{
+		protocol.StreamVerdicts: m.Verdicts, protocol.StreamTransitions: m.Transitions,
+		protocol.StreamRefusals: m.Refusals, protocol.StreamNotices: m.Notices,
+	} {
+		_, end, err := r.market.Log.Bounds(ctx, r.market.Output(stream))
+		if err != nil {
+			return err
+		}
+		if uint64(end) < made {
+			return fmt.Errorf("the stored state has made %d %s, and their topic holds only %d: "+
+				"delete the state folder, and the node builds both again from the journal", made, stream, end)
+		}
+	}
+	return nil
+}
+
 // publish commits each step once its outputs are durable in their topics. The stored
 // state is thus never ahead of them, and a restart computes again whatever is missing.
 func (r *Replica) publish(ctx context.Context, steps <-chan *step) error {

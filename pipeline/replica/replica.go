@@ -90,6 +90,9 @@ func (r *Replica) Published() uint64 { return r.published.Load() }
 
 // Run applies the journal and publishes until ctx ends or storage fails. Call it once.
 func (r *Replica) Run(ctx context.Context) error {
+	if err := r.checkTopics(ctx); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	ahead, steps := make(chan []*lifecycle.Record, 1), make(chan *step)
 	from := r.machine.Journal

@@ -2,6 +2,7 @@ package replica_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -69,6 +70,44 @@ func TestPublishedSurvivesARepeatAtTheEndOfTheTopic(t *testing.T) {
 	markettest.Check(t, err)
 	n.Restart()
 	markettest.Eventually(t, "the replica to know what it published", func() bool { return n.Replica.Published() == want })
+}
+
+// withJournalOnly returns a market that has a node's journal and none of its outputs.
+func withJournalOnly(t *testing.T, n *markettest.Node) *topics.Market {
+	market := *n.Market
+	market.Prefix = "copy"
+	markettest.Check(t, market.Log.Create(n.Ctx, market.All(1)...))
+	_, err := market.Log.Append(n.Ctx, market.Journal(), markettest.Records(t, market.Log, n.Market.Journal())...)
+	markettest.Check(t, err)
+	return &market
+}
+
+func TestAStateAheadOfItsTopicsDoesNotRun(t *testing.T) {
+	n := withoutTicks(t)
+	market := withJournalOnly(t, n)
+	r, err := replica.Open(market, "state", vfs.NewMem())
+	markettest.Check(t, err)
+	defer r.Close()
+	for _, record := range markettest.Records(t, market.Log, market.Journal()) {
+		markettest.Check(t, r.Apply([]*lifecycle.Record{lifecycle.Read(record.Offset, record.Value)}))
+	}
+	if err := r.Run(n.Ctx); err == nil || !strings.Contains(err.Error(), "delete the state folder") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAuditSeesAForgeryBeforeARepeat(t *testing.T) {
+	n := withoutTicks(t)
+	market := withJournalOnly(t, n)
+	records := markettest.Records(t, market.Log, n.Market.Output(protocol.StreamTransitions))
+	records[1].Value = []byte(`{"seq":2}`)
+	_, err := market.Log.Append(n.Ctx, market.Output(protocol.StreamTransitions), append(records, records[0])...)
+	markettest.Check(t, err)
+	audit, err := replica.Replay(n.Ctx, market, t.TempDir(), nil, func(_, _ int64) {})
+	markettest.Check(t, err)
+	if len(audit.Faults) != 1 || !strings.HasPrefix(audit.Faults[0], "number 2 ") {
+		t.Errorf("got %q", audit.Faults)
+	}
 }
 
 func TestAClosedReplicaCannotBeInspected(t *testing.T) {

@@ -173,6 +173,11 @@ func (s Set) Follow(ctx context.Context, stream protocol.Stream, after uint64, t
 	return s.read(ctx, stream, after, min(int64(after), end), math.MaxInt64, take)
 }
 
+// Before is [Set.Follow] from the start of a stream's topic until an offset.
+func (s Set) Before(ctx context.Context, stream protocol.Stream, end int64, take func([]Output) error) error {
+	return s.read(ctx, stream, 0, 0, end, take)
+}
+
 // read is Follow from one offset until it has reached another.
 func (s Set) read(ctx context.Context, stream protocol.Stream, after uint64, offset, end int64, take func([]Output) error) error {
 	for offset < end {
@@ -182,12 +187,14 @@ func (s Set) read(ctx context.Context, stream protocol.Stream, after uint64, off
 		}
 		outputs := make([]Output, 0, len(records))
 		for _, record := range records {
+			if offset = record.Offset + 1; offset > end {
+				break
+			}
 			if seq := seqOf(record); seq == after+1 {
 				outputs, after = append(outputs, Output{seq, record.Value}), seq
 			} else if seq > after {
 				return fmt.Errorf("%s has lost number %d: offset %d holds %d", s.Output(stream).Topic, after+1, record.Offset, seq)
 			}
-			offset = record.Offset + 1
 		}
 		if len(outputs) > 0 {
 			if err := take(outputs); err != nil {
