@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,8 +33,28 @@ func (l Lines) Find(path string) int {
 // maxExpansion bounds how far aliases and long names can blow a file up, in bytes.
 const maxExpansion = 16 << 20
 
+// pasteMarks are what an editor or a web page leaves in a file, unseen or unexplained by the parser.
+var pasteMarks = []struct{ starts, advice string }{
+	{"(```|~~~)", "is a code fence; remove it"},
+	{` *\t[ \t]*[^\s#"{}\[\]]`, "is indented with a tab; use spaces"}, // JSON may have tabs
+	{` *(-|[\w -]+:)? *\x{a0}`, "has a no-break space; use a plain one"},
+}
+
 // Decode fills the struct that target points to.
 func Decode(data []byte, target any) (Lines, error) {
+	lines, err := decode(data, target)
+	if err == nil {
+		return lines, nil
+	}
+	for _, mark := range pasteMarks {
+		if at := regexp.MustCompile(`(?m)^\x{feff}?` + mark.starts).FindIndex(data); at != nil {
+			return lines, fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(data[:at[0]], []byte("\n")), mark.advice)
+		}
+	}
+	return lines, err
+}
+
+func decode(data []byte, target any) (Lines, error) {
 	var document, extra yaml.Node
 	stream := yaml.NewDecoder(bytes.NewReader(data))
 	if err := stream.Decode(&document); errors.Is(err, io.EOF) {
@@ -147,6 +168,12 @@ func scalar(node *yaml.Node, v reflect.Value) error {
 		v.SetString(node.Value)
 		return nil
 	}
+	if node.Tag == "!!str" && v.Kind() != reflect.Bool {
+		// Quoted digits are decimal, whatever zeros lead them.
+		if number, err := strconv.ParseInt(strings.TrimSpace(node.Value), 10, 64); err == nil {
+			node = &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatInt(number, 10)}
+		}
+	}
 	// The library would cut a fraction off.
 	if node.Tag == "!!float" || node.Decode(v.Addr().Interface()) != nil {
 		if v.Kind() == reflect.Bool {
@@ -183,6 +210,10 @@ func (d *decoder) mapping(node *yaml.Node, v reflect.Value, path string) error {
 		key, name := pair[0], pair[0].Value
 		if key.Kind != yaml.ScalarNode {
 			return mistake(key, path, "expected a name")
+		}
+		// It looks indented, and would be read one level too high.
+		if key.Style == 0 && strings.HasPrefix(name, "\u00a0") {
+			return mistake(key, path, "%q is not indented", name)
 		}
 		var field reflect.Value
 		if isMap {
