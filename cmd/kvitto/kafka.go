@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"example.com/kvitto/pipeline"
+	"example.com/kvitto/pipeline/eventlog"
 	"example.com/kvitto/pipeline/eventlog/kafka"
 	"example.com/kvitto/pipeline/eventlog/topics"
 )
@@ -29,6 +32,9 @@ func (c *kafkaCheckCmd) Run(ctx context.Context, out *console) error {
 }
 
 func (f *logFlags) check(ctx context.Context, out *console, first func(topics.Set) error) error {
+	if len(f.Kafka) == 0 {
+		return errors.New("name the brokers with --kafka, KVITTO_KAFKA or --config")
+	}
 	cluster, err := kafka.Open(ctx, f.config().Kafka)
 	if err != nil {
 		return err
@@ -38,7 +44,9 @@ func (f *logFlags) check(ctx context.Context, out *console, first func(topics.Se
 	if err := first(set); err != nil {
 		return err
 	}
-	if err := pipeline.CheckTopics(ctx, set); err != nil {
+	if err := pipeline.CheckTopics(ctx, set); errors.Is(err, eventlog.ErrUnknownTopic) {
+		return fmt.Errorf("%w; kvitto kafka init creates it", err)
+	} else if err != nil {
 		return err
 	}
 	for _, topic := range set.All(0) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/kvitto/client"
@@ -57,12 +58,30 @@ type marketConfigureCmd struct {
 	Router            protocol.PublicKey   `placeholder:"HEX" help:"Let this key propose routes."`
 }
 
+// checkVersions refuses entries that would allow nothing.
+func checkVersions(entries []string) error {
+	for _, entry := range entries {
+		if format, version, _ := strings.Cut(entry, "/"); format == "" || version == "" {
+			return fmt.Errorf("--allow-version: %q is not a format and a version, such as risc0/1.2", entry)
+		}
+	}
+	return nil
+}
+
 func (c *marketConfigureCmd) Run(ctx context.Context, out *console) error {
+	if err := checkVersions(c.AllowVersion); err != nil {
+		return err
+	}
 	operator, err := c.agent(ctx)
 	if err != nil {
 		return err
 	}
 	return out.outcome(operator.Configure(ctx, func(s *protocol.Settings) error {
+		for _, entry := range c.RefuseVersion {
+			if !slices.Contains(s.Trust.AllowVersions, entry) {
+				return fmt.Errorf("--refuse-version: %q is not among the market's exceptions, %q", entry, s.Trust.AllowVersions)
+			}
+		}
 		s.Trust.AllowVersions = edit(s.Trust.AllowVersions, c.AllowVersion, c.RefuseVersion)
 		s.Trust.Authorities = edit(s.Trust.Authorities, c.TrustAuthority, c.DistrustAuthority)
 		s.Validators = edit(s.Validators, c.AddValidator, c.RemoveValidator)

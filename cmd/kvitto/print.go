@@ -36,6 +36,9 @@ func causeOf(v *protocol.Verdict) string {
 	return strings.TrimSuffix(fmt.Sprintf("%s at %s", v.Reasons[0].Code, v.Reasons[0].Place), " at ")
 }
 
+// unescapeHTML undoes what json.Marshal does for web pages. The first pair steps over escaped backslashes.
+var unescapeHTML = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
 // verdict prints a verdict with its grounds.
 func (c *console) verdict(subject string, v *protocol.Verdict) {
 	c.linef("%s  %s", v.Result, subject)
@@ -46,7 +49,7 @@ func (c *console) verdict(subject string, v *protocol.Verdict) {
 	_ = json.Unmarshal(v.Facts, &facts) // a verdict on broken evidence has none
 	for _, label := range slices.Sorted(maps.Keys(facts)) {
 		for _, name := range slices.Sorted(maps.Keys(facts[label])) {
-			c.linef("  %s.%s: %s", label, name, facts[label][name])
+			c.linef("  %s.%s: %s", label, name, unescapeHTML.Replace(string(facts[label][name])))
 		}
 	}
 	if v.Cost != nil {

@@ -53,6 +53,9 @@ type serveCmd struct {
 }
 
 func (c *serveCmd) Run(ctx context.Context, out *console) error {
+	if err := checkVersions(c.AllowVersion); err != nil {
+		return err
+	}
 	config := c.config()
 	config.Roles, config.Listen, config.MetricsListen = c.Roles, c.Listen, c.MetricsListen
 	config.TLSCert, config.TLSKey, config.OpenReads = c.TLSCert, c.TLSKey, c.OpenReads

@@ -27,7 +27,9 @@ type versionFlag struct {
 
 func (f versionFlag) trust(format string) (trust protocol.Trust) {
 	for _, version := range f.AllowVersion {
-		trust.AllowVersions = append(trust.AllowVersions, protocol.VersionException(format, strings.TrimPrefix(version, "v")))
+		// A market's form, such as risc0/1.2, serves too.
+		version = strings.TrimPrefix(strings.TrimPrefix(version, format+"/"), "v")
+		trust.AllowVersions = append(trust.AllowVersions, protocol.VersionException(format, version))
 	}
 	return trust
 }

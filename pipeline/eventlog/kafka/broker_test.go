@@ -56,7 +56,7 @@ func TestTLSAndSASL(t *testing.T) {
 	for want, config := range map[string]Config{
 		"SASL Authentication Failed": login("scram-sha-512", "guess"),
 		"unknown authority":          {Brokers: mutual, TLS: true},
-		"no Kafka broker answers":    {Brokers: mutual, CAFile: certificate, CertFile: stranger, KeyFile: stranger},
+		"cannot connect to Kafka":    {Brokers: mutual, CAFile: certificate, CertFile: stranger, KeyFile: stranger},
 		"in the clear":               {Brokers: sasl, SASL: "plain", User: "ada", Password: "secret"},
 	} {
 		if _, err := Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {

@@ -48,7 +48,7 @@ func Open(ctx context.Context, config Config) (*Log, error) {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	if _, err := l.freshMetadata(ctx); err != nil {
-		err = fmt.Errorf("no Kafka broker answers at %s: %w", strings.Join(config.Brokers, ", "), err)
+		err = fmt.Errorf("cannot connect to Kafka at %s: %w", strings.Join(config.Brokers, ", "), err)
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil

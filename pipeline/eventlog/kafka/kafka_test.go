@@ -40,7 +40,7 @@ func TestOpenNamesWhatDoesNotAnswer(t *testing.T) {
 	}
 	for name, address := range map[string]net.Addr{"closed port": closed.Addr(), "web server": web.Listener.Addr()} {
 		_, err := Open(t.Context(), Config{Brokers: []string{address.String()}})
-		if want := "no Kafka broker answers at " + address.String(); err == nil || !strings.Contains(err.Error(), want) {
+		if want := "cannot connect to Kafka at " + address.String(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
 	}
