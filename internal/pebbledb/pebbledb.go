@@ -83,6 +83,8 @@ func options(fs vfs.FS) *pebble.Options {
 		CacheSize:                   cacheBytes,
 		MemTableSize:                memTableBytes,
 		MemTableStopWritesThreshold: maxMemTables,
+		// Keys are hashes, so each compaction out of level 0 rewrites all of the next level.
+		L0CompactionThreshold: 16,
 		// Ride out bursts of writes instead of stalling on compaction.
 		L0StopWritesThreshold:      48,
 		LBaseMaxBytes:              256 << 20,
