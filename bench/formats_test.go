@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"example.com/kvitto/bench/proofs"
@@ -111,11 +112,11 @@ func attested(path, flags string, endorsements ...string) func(*testing.B, int) 
 
 var piles = []struct {
 	name string
-	// large is ten times a usual load.
+	// large is at least ten times a usual load.
 	large int
 	make  func(*testing.B, int) pile
 }{
-	{"receipt, 5 steps", 50_000, receiptPile(5, protocol.DisclosureFull)},
+	{"receipt, 5 steps", 1_000_000, receiptPile(5, protocol.DisclosureFull)},
 	{"receipt, 64 steps", 20_000, receiptPile(64, protocol.DisclosureFull)},
 	{"receipt, 50000 steps", 50, receiptPile(50_000, protocol.DisclosureFull)},
 	{"receipt, audit of 64", 200, receiptPile(64, protocol.DisclosureAudit)},
@@ -157,6 +158,8 @@ func BenchmarkFormats(b *testing.B) {
 				p.want, p.files = url.Values{}, map[string][]byte{}
 			}
 			p.want.Set("format", format)
+			// A new verifier has seen no key or attestation.
+			timed(b, "library/first", 1, p.library(b, 1, standard.Verifier))
 			for _, count := range []int{kind.large, 10} {
 				p.items = p.items[:count]
 				wantPasses := func(b *testing.B, lines []byte) {
@@ -164,7 +167,7 @@ func BenchmarkFormats(b *testing.B) {
 						b.Fatalf("%d of %d passed: %.600s", passes, count, lines)
 					}
 				}
-				timed(b, fmt.Sprint("library/", count), count, p.library(b))
+				timed(b, fmt.Sprint("library/", count), count, p.library(b, count, sync.OnceValue(standard.Verifier)))
 				dir, args := p.command(b)
 				timed(b, fmt.Sprint("command/", count), count, func(b *testing.B) { wantPasses(b, kvitto.run(b, dir, args...)) })
 				post := p.request(b, gateway)
@@ -174,15 +177,14 @@ func BenchmarkFormats(b *testing.B) {
 	}
 }
 
-func (p *pile) library(b *testing.B) func(*testing.B) {
+func (p *pile) library(b *testing.B, count int, verifier func() *verifiers.Verifier) func(*testing.B) {
 	var want protocol.Requirement
 	markettest.Check(b, yamlfile.DecodeFields(p.want, &want))
-	cases := itemsOf(p.items, func(data []byte) verifiers.Case {
+	cases := itemsOf(p.items[:count], func(data []byte) verifiers.Case {
 		return verifiers.Alone(want, protocol.Evidence{Data: data, Key: p.key})
 	})
-	verifier := standard.Verifier()
 	return func(b *testing.B) {
-		markettest.Check(b, verifiers.Stream(b.Context(), verifier, oldReceipts, runtime.GOMAXPROCS(0), slices.All(cases), func(_ []int, verdicts []protocol.Verdict) error {
+		markettest.Check(b, verifiers.Stream(b.Context(), verifier(), oldReceipts, runtime.GOMAXPROCS(0), slices.All(cases), func(_ []int, verdicts []protocol.Verdict) error {
 			for _, verdict := range verdicts {
 				if verdict.Result != protocol.Pass {
 					return &verdict.Reasons[0]
