@@ -90,11 +90,47 @@ func Run(ctx context.Context, market *topics.Market, key protocol.Key, verifier 
 	return group.Wait()
 }
 
-// work runs a partition, and starts over wherever the lifecycle asks it to.
+// commitPause bounds how often a partition's offset is committed. What a stop
+// leaves uncommitted is verified again, and the lifecycle skips it.
+const commitPause = 100 * time.Millisecond
+
+// work commits beside verifying, so that no batch waits for the commit of the one before.
 func (s *service) work(ctx context.Context, claim eventlog.Claim) error {
+	group, ctx := errgroup.WithContext(ctx)
+	reached := make(chan int64, 1)
+	group.Go(func() error {
+		return s.follow(ctx, claim, func(next int64) {
+			select {
+			case <-reached:
+			default:
+			}
+			reached <- next
+		})
+	})
+	group.Go(func() error {
+		for {
+			select {
+			case next := <-reached:
+				if err := claim.Commit(ctx, next); err != nil {
+					return err
+				}
+			case <-ctx.Done():
+				return nil // follow says why
+			}
+			select {
+			case <-time.After(commitPause):
+			case <-ctx.Done():
+			}
+		}
+	})
+	return group.Wait()
+}
+
+// follow runs a partition, and starts over wherever the lifecycle asks it to.
+func (s *service) follow(ctx context.Context, claim eventlog.Claim, reach func(next int64)) error {
 	for from := claim.Start(); ; {
 		attempt, release := s.notices.watch(ctx, claim.Partition().Index)
-		err := s.run(attempt, claim, from)
+		err := s.run(attempt, claim.Partition(), from, reach)
 		release()
 		resume, asked := errors.AsType[resumeAt](context.Cause(attempt))
 		if !asked {
@@ -115,8 +151,7 @@ func (s *service) announce(ctx context.Context, partition int, from int64) error
 	return err
 }
 
-func (s *service) run(ctx context.Context, claim eventlog.Claim, from int64) error {
-	partition := claim.Partition()
+func (s *service) run(ctx context.Context, partition eventlog.Partition, from int64, reach func(next int64)) error {
 	if err := s.announce(ctx, partition.Index, from); err != nil {
 		return err
 	}
@@ -138,8 +173,6 @@ func (s *service) run(ctx context.Context, claim eventlog.Claim, from int64) err
 		}
 		s.market.Measure("journal", len(records), start)
 		from = records[len(records)-1].Offset + 1
-		if err := claim.Commit(ctx, from); err != nil {
-			return err
-		}
+		reach(from)
 	}
 }

@@ -83,9 +83,13 @@ func (m *member) serveGeneration(ctx context.Context) error {
 	if m.balancer.sawNoPartitions.Swap(false) {
 		time.AfterFunc(longestPause, revoke)
 	}
+	// The claims share one request at a time: kafka-go spins while several await answers on one connection.
+	commits := driver.NewBatcher(m.log.life, func(_ context.Context, next *offsets) error {
+		return generation.CommitOffsets(map[string]map[int]int64{m.topic: *next})
+	})
 	if _, err = m.log.Partitions(ctx, m.topic); err == nil { // it may have been deleted
 		err = driver.RunClaims(live, generation.Assignments[m.topic], func(ctx context.Context, a kafkago.PartitionAssignment) error {
-			return m.hold(ctx, &claim{m.log, generation, revoke, eventlog.Partition{Topic: m.topic, Index: a.ID}, a.Offset})
+			return m.hold(ctx, &claim{commits, revoke, eventlog.Partition{Topic: m.topic, Index: a.ID}, a.Offset})
 		})
 	}
 	if err == nil {
@@ -130,12 +134,14 @@ func (b *balancer) AssignGroups(members []kafkago.GroupMember, partitions []kafk
 	return b.RangeGroupBalancer.AssignGroups(members, partitions)
 }
 
+// offsets are by partition.
+type offsets = map[int]int64
+
 type claim struct {
-	log        *Log
-	generation *kafkago.Generation
-	revoke     context.CancelFunc
-	partition  eventlog.Partition
-	start      int64
+	commits   *driver.Batcher[offsets]
+	revoke    context.CancelFunc
+	partition eventlog.Partition
+	start     int64
 }
 
 func (c *claim) Partition() eventlog.Partition { return c.partition }
@@ -145,19 +151,13 @@ func (c *claim) Start() int64 { return c.start }
 // Commit gives the claim up on a passing fault. A generation is tied to one
 // connection and one coordinator, so only the next one can try again.
 func (c *claim) Commit(ctx context.Context, next int64) error {
-	if err := driver.Ended(ctx, c.log.life); err != nil {
-		return err
-	}
-	var err error
-	done := make(chan struct{})
-	go func() { // CommitOffsets takes no context
-		defer close(done)
-		err = c.generation.CommitOffsets(map[string]map[int]int64{c.partition.Topic: {c.partition.Index: next}})
-	}()
-	if err := driver.Wait(ctx, c.log.life, done); err != nil {
-		return err
-	}
-	if passing(err) {
+	sent, err := c.commits.Write(ctx, 0, func(batch *offsets) {
+		if *batch == nil {
+			*batch = offsets{}
+		}
+		(*batch)[c.partition.Index] = next
+	})
+	if sent != nil && passing(err) {
 		c.revoke()
 		return fmt.Errorf("%w: lost the partition: %w", context.Canceled, err)
 	}
