@@ -57,15 +57,7 @@ func (t *totals) add(s *record) {
 }
 
 func (t *totals) addModel(s *record) {
-	tier := s.tokens.Tier(s.calls)
-	i, seen := t.models[modelKey{string(s.name), tier}]
-	if !seen {
-		model := string(s.name)
-		i = len(t.usage.Models)
-		t.models[modelKey{model, tier}] = i
-		t.usage.Models = append(t.usage.Models, protocol.ModelUsage{Model: model, Tier: tier})
-	}
-	total := &t.usage.Models[i]
+	total := t.model(s.name, s.tokens.Tier(s.calls))
 	total.Calls += s.calls
 	total.Tokens = total.Plus(s.tokens)
 	if !s.reported {
@@ -73,7 +65,32 @@ func (t *totals) addModel(s *record) {
 	}
 }
 
+// few is how many totals are searched before the maps. Most runs have no more, and it is faster.
+const few = 8
+
+func (t *totals) model(name []byte, tier uint64) *protocol.ModelUsage {
+	for i := range min(len(t.usage.Models), few) {
+		if total := &t.usage.Models[i]; total.Tier == tier && total.Model == string(name) {
+			return total
+		}
+	}
+	i, seen := t.models[modelKey{string(name), tier}]
+	if !seen {
+		model := string(name)
+		i = len(t.usage.Models)
+		t.models[modelKey{model, tier}] = i
+		t.usage.Models = append(t.usage.Models, protocol.ModelUsage{Model: model, Tier: tier})
+	}
+	return &t.usage.Models[i]
+}
+
 func (t *totals) addTool(name []byte) {
+	for i := range min(len(t.usage.Tools), few) {
+		if total := &t.usage.Tools[i]; total.Tool == string(name) {
+			total.Calls++
+			return
+		}
+	}
 	i, seen := t.tools[string(name)]
 	if !seen {
 		tool := string(name)
