@@ -42,7 +42,8 @@ type stream struct {
 
 func openStream(ctx context.Context, path string) (*stream, error) {
 	// Opening a pipe would wait for its writer.
-	if info, err := os.Stat(path); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return nil, errors.Unwrap(err)
 	} else if !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
@@ -51,14 +52,15 @@ func openStream(ctx context.Context, path string) (*stream, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	s := &stream{ctx: ctx, file: file, text: textOf(file), hash: sha256.New()}
+	s := &stream{ctx: ctx, file: file, text: textOf(file, info.Size()), hash: sha256.New()}
 	// Tools print any bytes, and of a name that is written twice the last counts, as in the agents' languages.
 	s.Decoder = jsontext.NewDecoder(s, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	return s, nil
 }
 
-func textOf(r io.Reader) io.Reader {
-	return transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop))
+// textOf fits its buffer to the file, since a comparison opens thousands of small ones.
+func textOf(r io.Reader, size int64) io.Reader {
+	return transform.NewReader(bufio.NewReaderSize(r, int(min(size/2, 64<<10))), unicode.BOMOverride(transform.Nop))
 }
 
 func (s *stream) close() { _ = s.file.Close() }
@@ -215,7 +217,7 @@ func (s *stream) explain(err error) error {
 
 // again reads the text from its start, to look into an error.
 func (s *stream) again() *bufio.Reader {
-	return bufio.NewReader(textOf(io.NewSectionReader(s.file, 0, 1<<62)))
+	return bufio.NewReader(textOf(io.NewSectionReader(s.file, 0, 1<<62), 1<<62))
 }
 
 // closesAfter reports whether a closing brace follows an offset.

@@ -33,8 +33,8 @@ type survey struct {
 	err     error
 }
 
-// Survey brings histories and the governance feed up to date. It runs when one of
-// them is asked for, so that a market that uses neither pays for neither.
+// Survey brings histories and the governance feed up to date. It first runs when one
+// of them is asked for, so that a market that uses neither pays for neither.
 func (v *View) Survey(ctx context.Context) error {
 	v.surveying.Lock()
 	defer v.surveying.Unlock()

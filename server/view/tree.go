@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -25,9 +26,9 @@ func (h hashes) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
 	return found, nil
 }
 
-// grow brings the tree up to date and returns its size. It grows when it is
-// asked for, so that settling tasks does not wait for it.
-func (v *View) grow() (int64, error) {
+// grow brings the tree up to date and returns its size. It grows apart from
+// the rest of the view, so that no answer to an event waits for it.
+func (v *View) grow(ctx context.Context) (int64, error) {
 	v.growing.Lock()
 	defer v.growing.Unlock()
 	w := v.db.NewWriter()
@@ -46,7 +47,7 @@ func (v *View) grow() (int64, error) {
 		if w.Set(treeSizeKey, protocol.Encode(size)); cmp.Or(err, failed) != nil {
 			return 0, cmp.Or(err, failed)
 		}
-		err = w.Commit()
+		err = cmp.Or(w.Commit(), ctx.Err())
 	}
 	return int64(size), err
 }
@@ -64,7 +65,7 @@ func (v *View) sign() (note string, size int64, err error) {
 	if v.Validator == nil {
 		return "", 0, protocol.Reasonf(protocol.CodeNotFound, "this gateway has no validator's key to sign a checkpoint with")
 	}
-	if size, err = v.grow(); err != nil {
+	if size, err = v.grow(context.Background()); err != nil {
 		return "", 0, err
 	}
 	root, err := tlog.TreeHash(size, hashes{v.db})

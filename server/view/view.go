@@ -77,7 +77,32 @@ func (v *View) Run(ctx context.Context) error {
 			return v.market.Follow(ctx, stream, after, func(outputs []topics.Output) error { return v.take(w, stream, outputs) })
 		})
 	}
+	group.Go(func() error { return v.trail(ctx) })
 	return group.Wait()
+}
+
+// trailEvery bounds how much a request for a case file or a history has to catch up on.
+const trailEvery = time.Second
+
+// trail keeps the tree near the transitions, and the survey too once anyone has asked for it.
+func (v *View) trail(ctx context.Context) error {
+	for {
+		select {
+		case <-time.After(trailEvery):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		begun, err := v.db.Get(surveyedKey)
+		if err == nil && begun != nil {
+			err = v.Survey(ctx)
+		}
+		if err == nil && v.Validator != nil {
+			_, err = v.grow(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 type getter interface {
