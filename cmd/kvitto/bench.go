@@ -44,7 +44,11 @@ func (c *benchCmd) Run(ctx context.Context, out *console) error {
 			bench.Result
 			Machine bench.Machine `json:"machine"`
 		}{row, result, machine}, func() {
-			out.linef(layout, row.Name, row.Cores, fmt.Sprintf("%.1f", result.Ours), fmt.Sprintf("%.1f", result.Peer), fmt.Sprintf("%.2f", result.Ratio), row.Goal, row.Peer)
+			var goal any = "-"
+			if row.Goal != 0 {
+				goal = row.Goal
+			}
+			out.linef(layout, row.Name, row.Cores, fmt.Sprintf("%.1f", result.Ours), fmt.Sprintf("%.1f", result.Peer), fmt.Sprintf("%.2f", result.Ratio), goal, row.Peer)
 		})
 		if err := out.flush(); err != nil {
 			return err
