@@ -16,10 +16,11 @@ import (
 // Outcomes reads from a market's topics the outcomes that it has published so far.
 func Outcomes(ctx context.Context, market topics.Set, progress func(done, total int64)) iter.Seq2[[]outcomes.Row, error] {
 	return func(yield func([]outcomes.Row, error) bool) {
-		last, err := market.Last(ctx, protocol.StreamTransitions)
+		_, end, err := market.Log.Bounds(ctx, market.Output(protocol.StreamTransitions))
+		defer progress(end, end) // repeats take offsets and no numbers
 		enough := errors.New("enough")
-		if err == nil && last > 0 {
-			err = market.Follow(ctx, protocol.StreamTransitions, 0, func(outputs []topics.Output) error {
+		if err == nil {
+			err = market.Before(ctx, protocol.StreamTransitions, end, func(outputs []topics.Output) error {
 				var closed []protocol.Transition
 				for _, output := range outputs {
 					if !bytes.Contains(output.JSON, []byte(`"outcome"`)) {
@@ -30,8 +31,7 @@ func Outcomes(ctx context.Context, market topics.Set, progress func(done, total 
 						return fmt.Errorf("transition %d: %w", output.Seq, err)
 					}
 				}
-				done := outputs[len(outputs)-1].Seq
-				if progress(int64(done), int64(last)); !yield(reputation.Rows(closed), nil) || done >= last {
+				if progress(int64(outputs[len(outputs)-1].Seq), end); !yield(reputation.Rows(closed), nil) {
 					return enough
 				}
 				return nil

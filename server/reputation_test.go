@@ -14,6 +14,7 @@ import (
 	"example.com/kvitto/internal/markettest"
 	"example.com/kvitto/pipeline/eventlog/kafka"
 	"example.com/kvitto/pipeline/eventlog/logtest"
+	"example.com/kvitto/pipeline/eventlog/topics"
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/reputation"
 	"example.com/kvitto/reputation/outcomes"
@@ -70,6 +71,20 @@ func wantLiveFiguresAgain(t *testing.T, n *markettest.Node) {
 	if err != nil || reputation.Moves(ranks, live[:1]) != nil {
 		t.Errorf("the ranking as Arrow is %+v, %v", ranks, err)
 	}
+}
+
+func TestRecomputingReadsPastARepeatAtTheEndOfTheTopic(t *testing.T) {
+	n := traded(t, server.Config{Roles: []server.Role{server.RoleGateway, server.RoleWorker, server.RoleReplica}}, 3)
+	transitions := n.Market.Output(protocol.StreamTransitions)
+	first := markettest.Records(t, n.Market.Log, transitions)[0]
+	// It is large, so that one read does not reach the later tasks.
+	first.Value = bytes.Repeat([]byte(" "), topics.ReadBytes)
+	_, err := n.Market.Log.Append(n.Ctx, transitions, first)
+	markettest.Check(t, err)
+	n.Send(n.Job(protocol.Unit, 0)...)
+	_, err = n.Market.Log.Append(n.Ctx, transitions, first)
+	markettest.Check(t, err)
+	wantLiveFiguresAgain(t, n)
 }
 
 func TestRecomputingGivesTheLiveFigures(t *testing.T) {
