@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"example.com/kvitto/client"
+	"example.com/kvitto/pipeline/eventlog/topics"
 	"example.com/kvitto/protocol"
 	"example.com/kvitto/server/view"
 )
@@ -84,7 +85,7 @@ func (s *socket) run() {
 			return
 		}
 		for _, output := range outputs {
-			if s.hears(output.JSON) && s.send(ctx, map[string]json.RawMessage{"transition": output.JSON}) != nil {
+			if s.hears(output) && s.send(ctx, map[string]json.RawMessage{"transition": output.JSON}) != nil {
 				return
 			}
 		}
@@ -105,12 +106,12 @@ func (s *socket) allowed() error {
 }
 
 // hears reports whether a transition belongs to the room, and notes one that changes its members.
-func (s *socket) hears(transition []byte) bool {
+func (s *socket) hears(transition topics.Output) bool {
 	var t struct {
 		protocol.Venue
 		Change protocol.Change
 	}
-	if s.room == "" || !bytes.Contains(transition, []byte(`"community"`)) || json.Unmarshal(transition, &t) != nil || t.Community != s.room {
+	if s.room == "" || !bytes.Contains(transition.JSON, []byte(`"community"`)) || transition.Decode(&t) != nil || t.Community != s.room {
 		return s.room == ""
 	}
 	if t.Change == protocol.ChangeJoined || t.Change == protocol.ChangeLeft || t.Change == protocol.ChangeExpelled {

@@ -52,16 +52,15 @@ func openStream(ctx context.Context, path string) (*stream, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	s := &stream{ctx: ctx, file: file, text: textOf(file, info.Size()), hash: sha256.New()}
+	// The buffer fits the file, since a comparison opens thousands of small ones.
+	buffered := bufio.NewReaderSize(file, int(min(info.Size()/2, 64<<10)))
+	s := &stream{ctx: ctx, file: file, text: textOf(buffered), hash: sha256.New()}
 	// Tools print any bytes, and of a name that is written twice the last counts, as in the agents' languages.
 	s.Decoder = jsontext.NewDecoder(s, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	return s, nil
 }
 
-// textOf fits its buffer to the file, since a comparison opens thousands of small ones.
-func textOf(r io.Reader, size int64) io.Reader {
-	return transform.NewReader(bufio.NewReaderSize(r, int(min(size/2, 64<<10))), unicode.BOMOverride(transform.Nop))
-}
+func textOf(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
 func (s *stream) close() { _ = s.file.Close() }
 
@@ -217,7 +216,7 @@ func (s *stream) explain(err error) error {
 
 // again reads the text from its start, to look into an error.
 func (s *stream) again() *bufio.Reader {
-	return bufio.NewReader(textOf(io.NewSectionReader(s.file, 0, 1<<62), 1<<62))
+	return bufio.NewReader(textOf(io.NewSectionReader(s.file, 0, 1<<62)))
 }
 
 // closesAfter reports whether a closing brace follows an offset.

@@ -86,7 +86,7 @@ func (m *Market) Current(ctx context.Context) (settings *protocol.Settings, last
 	if err != nil {
 		return nil, 0, err
 	}
-	err = m.read(ctx, protocol.StreamNotices, 0, 0, end, eachNotice(func(notice protocol.Notice) error {
+	err = m.Before(ctx, protocol.StreamNotices, end, eachNotice(func(notice protocol.Notice) error {
 		settings, last = cmp.Or(notice.Settings, settings), notice.Seq
 		return nil
 	}))
